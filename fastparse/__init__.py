@@ -1,0 +1,35 @@
+"""A fast, accurate dependency parser. The names in `__all__` are the whole public API."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from fastparse.analysis.scores import evaluate
+    from fastparse.corpus.sentence import Sentence, Word, read
+    from fastparse.errors import FastparseError
+    from fastparse.pipeline.parser import Parser, load
+    from fastparse.pipeline.training import train
+
+__all__ = ["FastparseError", "Parser", "Sentence", "Word", "evaluate", "load", "read", "train"]
+
+# Imported on first use, so that a command pays only for what it runs.
+_HOMES = {
+    "FastparseError": "errors",
+    "Parser": "pipeline.parser",
+    "Sentence": "corpus.sentence",
+    "Word": "corpus.sentence",
+    "evaluate": "analysis.scores",
+    "load": "pipeline.parser",
+    "read": "corpus.sentence",
+    "train": "pipeline.training",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'fastparse' has no attribute '{name}'")
+    return getattr(importlib.import_module(f"fastparse.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from fastparse.cli.main import main
+
+main()

@@ -1,0 +1,3 @@
+"""Private: scoring parses."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Private: the command line, one command a file."""
+
+__all__: list[str] = []

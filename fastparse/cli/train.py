@@ -1,0 +1,34 @@
+from typing import Any
+
+import click
+
+from fastparse.cli import options
+from fastparse.pipeline.settings import DECODERS, LEARNERS, PRESETS
+
+_PRESETS = "\b\nPresets:\n" + "\n".join(f"  {name:<18}{preset.summary}" for name, preset in PRESETS.items())
+
+
+@click.command(epilog=_PRESETS)
+@click.argument("treebank", metavar="TRAIN...", nargs=-1, required=True)
+@click.option("-o", "--output", metavar="MODEL", required=True, help="Where to write the model.")
+@click.option("--dev", metavar="FILE", help="Held-out trees: keep the best epoch, and stop early.")
+@click.option("--preset", metavar="NAME", help="One of those below; the other flags override it. [default: fast]")
+@click.option("--templates", metavar="NAME|PATH", help="Shipped feature templates, or your own file.")
+@click.option("--decoder", metavar="D", help=f"One of {', '.join(DECODERS)}.")
+@click.option("--learner", metavar="L", help=f"One of {', '.join(LEARNERS)}.")
+@click.option("--beam", type=int, metavar="K", help="The width of the beam; 1 is greedy search.")
+@click.option("--epochs", type=int, metavar="N", help="The most passes over the data.")
+@click.option("--seed", type=int, metavar="N", help="The same seed gives the same model. [default: 1]")
+@click.option("--skip-invalid", is_flag=True, help="Leave out sentences that are not trees.")
+@click.option("--multi-root", is_flag=True, help="Allow several words with HEAD 0, as CoNLL-X does.")
+@options.encoding
+def train(treebank: tuple[str, ...], output: str, **flags: Any) -> None:
+    """Train a parser on CoNLL-U or CoNLL-X files."""
+    from fastparse.corpus.files import replace_atomically
+    from fastparse.pipeline import training
+    from fastparse.pipeline.model_file import write_model
+
+    options.refuse_to_overwrite(output, [*treebank, flags["dev"], flags["templates"]])
+    with replace_atomically(output) as stream:  # opened first, so that a bad path costs no training
+        write_model(training.train(treebank, **flags)._model, stream)
+    click.echo(f"wrote {output}", err=True)

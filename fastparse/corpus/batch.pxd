@@ -1,0 +1,59 @@
+cimport cython
+from libc.stdint cimport int32_t, int64_t
+
+
+cpdef enum Column:
+    ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC, N_COLUMNS
+
+cpdef enum:
+    UNKNOWN = -1    # a HEAD or DEPREL of _
+    MALFORMED = -2  # a HEAD that is not a number
+
+cdef enum:
+    PADDING = 64    # readable bytes after a batch's text, for whole-vector loads
+
+
+cdef struct Text:
+    const char* start
+    int length
+
+
+@cython.final
+cdef class Batch:
+    cdef readonly str name
+    cdef readonly int n_words, n_sentences, n_fields
+    cdef const char[::1] text
+    cdef const int32_t[:, ::1] fields  # where each field of each word starts, and the one after MISC
+    cdef const int32_t[::1] offsets    # where each sentence starts in the text, and the end
+    cdef readonly object starts        # the first word of each sentence, and the end
+    cdef readonly object lines         # each word's line in the file
+
+    cdef inline Text field(self, int word, int column) noexcept nogil:
+        return trimmed(Text(&self.text[self.fields[word, column]],
+                            self.fields[word, column + 1] - self.fields[word, column] - 1))
+
+
+cdef inline Text trimmed(Text text) noexcept nogil:
+    while text.length and text.start[0] == c' ':
+        text.start += 1
+        text.length -= 1
+    while text.length and text.start[text.length - 1] == c' ':
+        text.length -= 1
+    return text
+
+
+cdef inline bint is_blank(Text text) noexcept nogil:
+    return text.length == 0 or (text.length == 1 and text.start[0] == c'_')
+
+
+cdef inline int64_t number(Text text) noexcept nogil:
+    """The value of one to nine digits, or MALFORMED."""
+    cdef int64_t value = 0
+    cdef int i
+    if not 0 < text.length < 10:
+        return MALFORMED
+    for i in range(text.length):
+        if not c'0' <= text.start[i] <= c'9':
+            return MALFORMED
+        value = value * 10 + text.start[i] - c'0'
+    return value

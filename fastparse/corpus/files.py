@@ -1,0 +1,75 @@
+"""Opening files: compression by extension, standard streams, and atomic replacement."""
+
+import contextlib
+import gzip
+import lzma
+import os
+import shutil
+import sys
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, cast
+
+from fastparse.errors import FastparseError
+
+FilePath = str | os.PathLike[str]
+STANDARD_STREAM = "-"
+
+
+def display_name(path: FilePath) -> str:
+    return "<stdin>" if path == STANDARD_STREAM else os.fspath(path)
+
+
+@contextlib.contextmanager
+def open_input(path: FilePath) -> Iterator[IO[bytes]]:
+    if path == STANDARD_STREAM:
+        yield sys.stdin.buffer
+        return
+    with open(path, "rb") as raw, _compressed(raw, path, "rb") as stream:
+        try:
+            yield stream
+        except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:
+            raise FastparseError(f"{path}: cannot be decompressed: {error}") from None
+
+
+@contextlib.contextmanager
+def open_output(path: FilePath) -> Iterator[IO[bytes]]:
+    if path == STANDARD_STREAM:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    with replace_atomically(path) as raw, _compressed(raw, path, "wb") as stream:
+        yield stream
+
+
+@contextlib.contextmanager
+def replace_atomically(path: FilePath) -> Iterator[IO[bytes]]:
+    """Write beside `path`, and take its place only if the block ends without an exception."""
+    if os.path.exists(path) and not os.path.isfile(path):  # a device or a pipe must stay what it is
+        with open(path, "wb") as stream:
+            yield stream
+        return
+    target = Path(os.path.realpath(path))
+    temporary = target.with_name(f".fastparse-{os.urandom(6).hex()}.tmp")
+    try:
+        with open(temporary, "xb") as stream:
+            if target.exists():
+                shutil.copymode(target, temporary)
+            yield stream
+        temporary.replace(target)
+    except OSError as error:
+        if error.filename == str(temporary):
+            error.filename = os.fspath(path)
+        raise
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def _compressed(raw: IO[bytes], path: FilePath, mode: str) -> contextlib.AbstractContextManager[IO[bytes]]:
+    suffix = Path(path).suffix.lower()
+    if suffix == ".gz":  # no name and no time in the header, so that equal text gives equal bytes
+        return cast(IO[bytes], gzip.GzipFile("", mode, compresslevel=6, fileobj=raw, mtime=0))
+    if suffix == ".xz":
+        return lzma.LZMAFile(raw, mode)
+    return contextlib.nullcontext(raw)

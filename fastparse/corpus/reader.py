@@ -1,0 +1,95 @@
+"""Streams a file as batches of whole sentences, in constant memory."""
+
+import codecs
+import io
+import logging
+import unicodedata
+from collections.abc import Iterator
+from typing import IO
+
+from fastparse.corpus.batch import Batch
+from fastparse.corpus.files import FilePath, display_name, open_input
+from fastparse.corpus.scanner import Scanner, non_ascii
+from fastparse.errors import FastparseError, error_at
+
+BLOCK_BYTES = 1 << 19
+MAX_SENTENCE_BYTES = 1 << 26
+
+log = logging.getLogger(__name__)
+
+
+def read_batches(path: FilePath, encoding: str = "utf-8") -> Iterator[Batch]:
+    with open_input(path) as stream:
+        yield from _scan(stream, display_name(path), encoding)
+
+
+def text_batches(text: str, name: str) -> Iterator[Batch]:
+    return _scan(io.BytesIO(text.encode(errors="surrogatepass")), name, "utf-8")
+
+
+def composed(batch: Batch) -> Batch:
+    """The batch in NFC, so that the way an accent is stored changes no feature and no label."""
+    text = batch.conllu()
+    if unicodedata.is_normalized("NFC", non_ascii(text).decode()):
+        return batch
+    twin, _ = Scanner(batch.name, batch.n_fields).scan(unicodedata.normalize("NFC", text.decode()).encode())
+    return twin
+
+
+def _scan(stream: IO[bytes], name: str, encoding: str) -> Iterator[Batch]:
+    scanner = Scanner(name)
+    decoder = _decoder(encoding)
+    pending = b""
+    at_end = False
+    while not at_end:
+        # An unfinished sentence is scanned again, so doubling the read keeps a long one linear.
+        block = stream.read(max(BLOCK_BYTES, len(pending)))
+        at_end = not block
+        try:
+            text = pending + (decoder.decode(block, at_end).encode() if decoder else block)
+            text = _unix_newlines(text + b"\n\n" if at_end else text)
+            if not _is_utf8(text):
+                pending = b""
+                text.decode()
+        except UnicodeError as error:
+            raise _undecodable(error, name, scanner.line + pending.count(b"\n") + 1, encoding) from None
+        batch, taken = scanner.scan(text)
+        pending = text[taken:]
+        if batch.n_sentences:
+            yield batch
+        if len(pending) > MAX_SENTENCE_BYTES:
+            cause = f"no sentence ends within {MAX_SENTENCE_BYTES >> 20} MiB; CoNLL-U has a blank line after each"
+            raise error_at(name, scanner.line + 1, cause)
+    if scanner.stray:
+        log.warning("%s:%d: no sentence follows this comment, so it is dropped", name, scanner.stray)
+
+
+def _decoder(encoding: str) -> codecs.IncrementalDecoder | None:
+    """None for UTF-8, which the scanner reads as it is."""
+    try:
+        "a".encode(encoding)  # also refuses codecs that are not for text
+    except (LookupError, ValueError):
+        raise FastparseError(f"unknown encoding '{encoding}'; try utf-8, utf-16, latin-1 or cp1252") from None
+    return None if codecs.lookup(encoding).name == "utf-8" else codecs.getincrementaldecoder(encoding)()
+
+
+def _unix_newlines(text: bytes) -> bytes:
+    if b"\r" not in text:
+        return text
+    text = text.replace(b"\r\n", b"\n")
+    return text[:-1].replace(b"\r", b"\n") + text[-1:]  # a last CR may be half of a CRLF
+
+
+def _is_utf8(text: bytes) -> bool:
+    try:
+        codecs.utf_8_decode(non_ascii(text), None, text[-1:].isascii())  # a block may end inside a character
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def _undecodable(error: UnicodeError, name: str, line: int, encoding: str) -> FastparseError:
+    if isinstance(error, UnicodeDecodeError):
+        line += error.object[: error.start].decode(encoding, "replace").count("\n")
+    cause = f"the file is not {encoding.upper()}; name its encoding with --encoding (latin-1 or utf-16, say)"
+    return error_at(name, line, cause)

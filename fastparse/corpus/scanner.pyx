@@ -1,0 +1,236 @@
+"""The CoNLL-U and CoNLL-X scanner: checks lines, tidies them into a Batch and notes where fields start."""
+
+cimport cython
+from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.string cimport memchr, memcmp, memcpy
+
+from fastparse.corpus.batch cimport N_COLUMNS, PADDING, Batch, Text, number, trimmed
+
+import numpy as np
+
+from fastparse.corpus import faults
+from fastparse.errors import error_at
+
+
+cdef extern from "bytes.h" nogil:
+    uint64_t match64(const char* text, char byte)
+    int lowest_bit "__builtin_ctzll"(uint64_t mask)
+
+cdef enum:
+    SHORT_FORM = 8  # CoNLL-X without PHEAD and PDEPREL
+    SHORTEST_WORD_LINE = 9
+
+
+@cython.final
+cdef class Scanner:
+    """Scans one file, block by block. Blocks are valid UTF-8 and whole lines that end in LF."""
+
+    cdef str name
+    cdef readonly int64_t line       # the last line that a batch has taken
+    cdef readonly int64_t stray      # the first comment that no word has followed yet, or 0
+    cdef int n_fields                # ten, or more in CoNLL-U Plus
+    cdef int width                   # the fields on this sentence's first line, or 0 before it
+    cdef int size, n_words, n_sentences
+    cdef char[::1] text
+    cdef int32_t[:, ::1] fields
+    cdef int32_t[::1] offsets, starts
+    cdef int64_t[::1] lines
+
+    def __init__(self, str name, int n_fields=N_COLUMNS):
+        self.name, self.n_fields = name, n_fields
+
+    def scan(self, bytes block):
+        """Return the block's finished sentences, and the bytes that they took."""
+        cdef const char* start = block
+        cdef const char* end = start + len(block)
+        cdef const char* taken = start
+        cdef const char* newline
+        cdef int64_t taken_line = self.line
+        self.allocate(len(block))
+        with nogil:
+            while (newline := <const char*>memchr(start, c'\n', end - start)) != NULL:
+                self.line += 1
+                if self.scan_line(Text(start, newline - start)):
+                    taken, taken_line = newline + 1, self.line
+                start = newline + 1
+        self.line = taken_line
+        n, n_words = self.n_sentences + 1, self.starts[self.n_sentences]
+        batch = Batch(self.name, self.text, self.fields[:n_words], self.offsets[:n],
+                      self.starts.base[:n], self.lines.base[:n_words], self.n_fields)
+        return batch, taken - <const char*>block
+
+    cdef allocate(self, Py_ssize_t size):
+        # Room for the worst case; pages that are never touched cost nothing.
+        cdef Py_ssize_t n = size // SHORTEST_WORD_LINE + 2
+        self.text = np.empty(size + 5 * n + PADDING, np.int8)
+        self.fields = np.empty((n, N_COLUMNS + 1), np.int32)
+        self.lines = np.empty(n, np.int64)
+        self.offsets, self.starts = np.empty(n, np.int32), np.empty(n, np.int32)
+        self.offsets[0] = self.starts[0] = 0
+        self.size = self.n_words = self.n_sentences = self.width = self.stray = 0
+
+    cdef int scan_line(self, Text line) except -1 nogil:
+        """Take one line. True if it ends a sentence."""
+        line = without_indent(line)
+        if line.length == 0:
+            return self.end_sentence()
+        memcpy(&self.text[self.size], line.start, line.length)
+        if line.start[0] == c'#':
+            self.scan_comment(line)
+        else:
+            self.scan_fields(line)
+        self.put(c'\n')
+        return False
+
+    cdef int end_sentence(self) except -1 nogil:
+        if self.width == 0:  # comments without words go on to the next sentence
+            return False
+        if self.n_words == self.starts[self.n_sentences]:
+            with gil:
+                raise error_at(self.name, self.line - 1, "the sentence ends here and has no word")
+        self.put(c'\n')
+        self.n_sentences += 1
+        self.offsets[self.n_sentences], self.starts[self.n_sentences] = self.size, self.n_words
+        self.width = self.stray = 0
+        return True
+
+    cdef int scan_comment(self, Text line) except -1 nogil:
+        cdef Text body = trimmed(Text(line.start + 1, line.length - 1))
+        self.size += line.length
+        if self.stray == 0:
+            self.stray = self.line
+        if body.length > 14 and memcmp(body.start + 1, b"lobal.", 6) == 0:
+            self.declare_columns(body)
+        return 0
+
+    cdef int declare_columns(self, Text body) except -1 with gil:
+        self.n_fields = faults.declared_fields(self.name, self.line, decoded(body)) or self.n_fields
+        return 0
+
+    cdef int scan_fields(self, Text line) except -1 nogil:
+        cdef int32_t* fields = &self.fields[self.n_words, 0]
+        cdef char* copy = &self.text[self.size]
+        cdef int length = trimmed(line).length
+        cdef int found = self.find_fields(length, fields)
+        if found != self.n_fields:
+            if found == 1:
+                length = spaces_to_tabs(copy, length)
+            while found > SHORT_FORM and found != self.n_fields and copy[length - 1] == c'\t':
+                length = trimmed(Text(copy, length - 1)).length
+                found -= 1
+            if not self.is_width(self.find_fields(length, fields), had_tabs=found > 1):
+                self.refuse(line)
+            found = found if found > 1 else self.n_fields
+        if self.width and found != self.width:
+            self.refuse(line)
+        self.width = found
+        self.size += length
+        if found == SHORT_FORM:
+            for found in range(SHORT_FORM, N_COLUMNS):
+                self.put(c'\t')
+                fields[found] = self.size
+                self.put(c'_')
+        if self.n_fields == N_COLUMNS:
+            fields[<int>N_COLUMNS] = self.size + 1
+
+        cdef Text id = trimmed(Text(copy, fields[1] - fields[0] - 1))
+        if number(id) == self.next_id():
+            self.lines[self.n_words] = self.line
+            self.n_words += 1
+        elif not is_range_or_empty_node(id):
+            self.refuse(line)
+        return 0
+
+    cdef inline bint is_width(self, int found, bint had_tabs) noexcept nogil:
+        return found == self.n_fields or (found == SHORT_FORM and had_tabs and self.n_fields == N_COLUMNS)
+
+    cdef inline int find_fields(self, int length, int32_t* fields) noexcept nogil:
+        """Note where the first fields of the line just copied start, and count them all."""
+        cdef int found = 1, at
+        cdef uint64_t tabs
+        fields[0] = self.size
+        for at in range(0, length, 64):
+            tabs = match64(&self.text[self.size + at], c'\t')
+            if length - at < 64:
+                tabs &= (1ULL << (length - at)) - 1
+            while tabs:
+                if found <= N_COLUMNS:
+                    fields[found] = self.size + at + lowest_bit(tabs) + 1
+                found += 1
+                tabs &= tabs - 1
+        return found
+
+    cdef inline int next_id(self) noexcept nogil:
+        return self.n_words - self.starts[self.n_sentences] + 1
+
+    cdef inline void put(self, char byte) noexcept nogil:
+        self.text[self.size] = byte
+        self.size += 1
+
+    cdef int refuse(self, Text line) except -1 with gil:
+        cause = faults.diagnose(decoded(line), self.next_id(), self.n_fields, self.width)
+        raise error_at(self.name, self.line, cause)
+
+
+cdef str decoded(Text text):
+    return text.start[:text.length].decode()
+
+
+cdef inline Text without_indent(Text line) noexcept nogil:
+    """Skip blanks, and byte-order marks, which stand inside files that were joined with cat."""
+    cdef int skip
+    while line.length:
+        if line.start[0] == c' ' or line.start[0] == c'\t':
+            skip = 1
+        elif line.length >= 3 and line.start[0] == <char>0xEF and memcmp(line.start, b"\xEF\xBB\xBF", 3) == 0:
+            skip = 3
+        else:
+            break
+        line = Text(line.start + skip, line.length - skip)
+    return line
+
+
+cdef int spaces_to_tabs(char* line, int length) noexcept nogil:
+    """Turn each run of spaces into one tab, and return the new length."""
+    cdef int i, size = 0
+    for i in range(length):
+        if line[i] != c' ' or line[size - 1] != c'\t':
+            line[size] = c'\t' if line[i] == c' ' else line[i]
+            size += 1
+    return size
+
+
+cdef bint is_range_or_empty_node(Text id) noexcept nogil:
+    cdef int i
+    for i in range(id.length):
+        if id.start[i] == c'-' or id.start[i] == c'.':
+            return number(Text(id.start, i)) >= 0 and number(Text(id.start + i + 1, id.length - i - 1)) >= 0
+    return False
+
+
+def non_ascii(bytes text):
+    """The runs of non-ASCII bytes, each with the byte before it.
+
+    Only these can be invalid UTF-8 or change under NFC, and checking just them is several times faster.
+    """
+    cdef const unsigned char* data = text
+    cdef Py_ssize_t i = 0, size = 0, length = len(text)
+    cdef unsigned char[::1] runs = np.empty(length + 1, np.uint8)
+    cdef uint64_t eight
+    with nogil:
+        while i < length:
+            if i + 8 <= length:
+                memcpy(&eight, data + i, 8)
+                if eight & 0x8080808080808080ULL == 0:
+                    i += 8
+                    continue
+            while i < length and data[i] < 0x80:
+                i += 1
+            if 0 < i < length:
+                runs[size] = data[i - 1]
+                size += 1
+            while i < length and data[i] >= 0x80:
+                runs[size] = data[i]
+                size += 1
+                i += 1
+    return (<char*>&runs[0])[:size]

@@ -1,0 +1,20 @@
+"""The one exception for faults in what a user gave us."""
+
+from collections.abc import Iterable
+
+
+class FastparseError(ValueError):
+    """Bad input, templates, settings or model. The message names the file, the line and the cause."""
+
+
+def error_at(name: str, line: int, cause: str) -> FastparseError:
+    return FastparseError(f"{name}:{line}: {cause}")
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """The end of a message about an unknown name: the nearest choice, or all of them."""
+    import difflib
+
+    choices = list(choices)
+    nearest = difflib.get_close_matches(word.lower(), choices, n=1)
+    return f"did you mean '{nearest[0]}'?" if nearest else f"choose from {', '.join(choices)}"

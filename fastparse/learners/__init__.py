@@ -1,0 +1,3 @@
+"""Private: guides, which turn feature keys into scores and learn from gradients."""
+
+__all__: list[str] = []

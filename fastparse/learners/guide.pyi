@@ -1,0 +1,9 @@
+from typing import Any
+
+from numpy.typing import NDArray
+
+class Guide:
+    n_templates: int
+    n_classes: int
+    def frozen(self) -> Guide: ...
+    def arrays(self) -> dict[str, NDArray[Any]]: ...

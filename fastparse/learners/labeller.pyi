@@ -1,0 +1,7 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from fastparse.learners.scorer import Scorer
+
+class Labeller:
+    def __init__(self, scorer: Scorer, masks: NDArray[np.float32]) -> None: ...

@@ -1,0 +1,27 @@
+"""Chooses the labels of arcs, for any decoder."""
+
+cimport cython
+
+
+@cython.final
+cdef class Labeller:
+    def __init__(self, Scorer scorer, masks):
+        self.scorer, self.masks = scorer, masks
+
+    cdef int answer(self, bint learn) except -1 nogil:
+        """Write the best labels. To `learn`, each is first taught the label that it replaces, if known."""
+        cdef const float* mask
+        cdef int row, gold
+        if self.n_rows == 0:
+            return 0
+        self.scorer.score(self.n_rows)
+        for row in range(self.n_rows):
+            mask = &self.masks[self.from_root[row], 0]
+            if learn and (gold := self.answers[row][0]) >= 0 and mask[gold] == 0:
+                self.scorer.teach(row, gold, mask)
+            self.answers[row][0] = self.scorer.best(row, mask)
+        if learn:
+            self.scorer.update(self.n_rows)
+            self.scorer.guide.advance()
+        self.n_rows = 0
+        return 0

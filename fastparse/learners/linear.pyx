@@ -1,0 +1,112 @@
+"""Linear guides over hashed features.
+
+A feature's weight for class c is table[slot + c], where the slot is the top bits of its key. Slots overlap,
+so the many zeros of one feature's classes are room for other features, and a table suits any class count.
+"""
+
+cimport cython
+from libc.stdint cimport int8_t, int32_t, uint32_t, uint64_t
+
+from fastparse.learners.guide cimport Guide
+from fastparse.simd.dispatch cimport ROWS, Kernels, chosen_kernels
+
+import numpy as np
+
+cdef enum:
+    HUGE_PAGE = 1 << 21
+
+
+def _table(size, dtype):
+    """Zeros that start on a huge page. NumPy asks Linux for those, and they spare most TLB misses."""
+    memory = np.zeros(size * np.dtype(dtype).itemsize + 2 * HUGE_PAGE, np.uint8)
+    return memory[-memory.ctypes.data % HUGE_PAGE:].view(dtype)[:size]
+
+
+@cython.final
+cdef class WeightTable(Guide):
+    """Trained weights, one byte each, which is what lets a model sit in the processor's cache."""
+
+    cdef const Kernels* kernels
+    cdef const int8_t[::1] weights
+    cdef int shift
+    cdef float scale
+
+    def __init__(self, int n_templates, int n_classes, weights, scale):
+        super().__init__(n_templates, n_classes)
+        slots = len(weights) - n_classes
+        if weights.dtype != np.int8 or not 2 <= slots <= 1 << 30 or slots & slots - 1 or not 0 < scale < 1e9:
+            raise ValueError("not a weight table")
+        table = _table(slots + self.stride, np.int8)
+        table[:len(weights)] = weights
+        self.kernels, self.weights = chosen_kernels(), table
+        self.shift, self.scale = 33 - slots.bit_length(), scale
+
+    @staticmethod
+    def quantized(int n_templates, int n_classes, weights):
+        scale = np.float32(max(weights.max(), -weights.min(), 1e-6) / 127)
+        return WeightTable(n_templates, n_classes, np.rint(weights / scale).astype(np.int8), scale)
+
+    def arrays(self):
+        size = len(self.weights) - self.stride + self.n_classes
+        return {"weights": self.weights.base[:size], "scale": np.array(self.scale, np.float32)}
+
+    cdef int score(self, const uint32_t* keys, int n_rows, float* scores) except -1 nogil:
+        self.kernels.sum_bytes(&self.weights[0], self.shift, keys, self.n_templates, n_rows, self.stride,
+                               self.scale, scores)
+        return 0
+
+
+@cython.final
+cdef class Perceptron(Guide):
+    """The averaged perceptron. Each example hides a random share of the templates, against overfitting."""
+
+    cdef const Kernels* kernels
+    cdef float[::1] weights
+    cdef float[::1] lag          # the sum of update × time, which turns the last weights into their mean
+    cdef int32_t[::1] shown
+    cdef int n_shown, shift
+    cdef uint64_t time, random
+    cdef uint32_t dropout
+
+    def __init__(self, int n_templates, int n_classes, int bits, double dropout, uint64_t seed):
+        super().__init__(n_templates, n_classes)
+        self.kernels, self.shift = chosen_kernels(), 32 - bits
+        self.weights = _table((1 << bits) + self.stride, np.float32)
+        self.lag = _table(len(self.weights), np.float32)
+        self.shown = np.empty(n_templates, np.int32)
+        self.random, self.dropout = seed, <uint32_t>(dropout * 4294967295.0)
+        self.advance()
+
+    def frozen(self):
+        size = len(self.weights) - self.stride + self.n_classes
+        mean = self.lag.base[:size] * np.float32(-1.0 / self.time)
+        mean += self.weights.base[:size]
+        return WeightTable.quantized(self.n_templates, self.n_classes, mean)
+
+    cdef int score(self, const uint32_t* keys, int n_rows, float* scores) except -1 nogil:
+        self.kernels.sum_floats(&self.weights[0], self.shift, keys, &self.shown[0], self.n_shown, n_rows,
+                                self.stride, scores)
+        return 0
+
+    cdef int update(self, const uint32_t* keys, int n_rows, const float* gradient) except -1 nogil:
+        cdef int row, target, t, at
+        cdef float step, time = self.time
+        for row in range(n_rows):
+            for target in range(self.n_classes):
+                step = gradient[row * self.stride + target]
+                if step != 0:
+                    for t in range(self.n_shown):
+                        at = (keys[self.shown[t] * ROWS + row] >> self.shift) + target
+                        self.weights[at] -= step
+                        self.lag[at] -= step * time
+        return 0
+
+    cdef int advance(self) except -1 nogil:
+        cdef int t
+        self.time += 1
+        self.n_shown = 0
+        for t in range(self.n_templates):
+            self.random = self.random * 6364136223846793005ULL + 1442695040888963407ULL
+            self.shown[self.n_shown] = t
+            self.n_shown += self.random >> 32 >= self.dropout
+        return 0

@@ -1,0 +1,18 @@
+from libc.stdint cimport int8_t, int32_t, uint32_t
+
+
+cdef extern from "kernels.h" nogil:
+    enum: ROWS
+
+    ctypedef struct Kernels:
+        void (*hash)(const uint32_t* code, int n_templates, const uint32_t* atoms, int n_rows,
+                     uint32_t* keys) noexcept nogil
+        void (*sum_bytes)(const int8_t* weights, int shift, const uint32_t* keys, int n_templates,
+                          int n_rows, int stride, float scale, float* scores) noexcept nogil
+        void (*sum_floats)(const float* weights, int shift, const uint32_t* keys, const int32_t* templates,
+                           int n_templates, int n_rows, int stride, float* scores) noexcept nogil
+
+    const Kernels* find_kernels(const char* tier)
+
+
+cdef const Kernels* chosen_kernels() except NULL

@@ -1,0 +1,24 @@
+"""Chooses the widest vector kernels that the processor has, unless FASTPARSE_SIMD names a tier."""
+
+import os
+
+from fastparse.errors import FastparseError
+
+BLOCK_ROWS = ROWS
+
+
+def available_tiers():
+    """The tiers that this processor runs, the widest first."""
+    return [name for name in ("avx512", "avx2", "portable") if find_kernels(name.encode()) != NULL]
+
+
+def chosen_tier():
+    available = available_tiers()
+    name = os.environ.get("FASTPARSE_SIMD", "").strip().lower() or available[0]
+    if name not in available:
+        raise FastparseError(f"FASTPARSE_SIMD is '{name}', but this processor runs {', '.join(available)}")
+    return name
+
+
+cdef const Kernels* chosen_kernels() except NULL:
+    return find_kernels(chosen_tier().encode())

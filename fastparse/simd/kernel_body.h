@@ -1,0 +1,124 @@
+/* Included once for each tier by kernels.h. Every tier adds in the same order, so all give the same bits.
+   The inner loops have constant widths, which lets the compiler keep their totals in registers. */
+
+#define LANES (VECTOR_BYTES / 4)
+typedef uint32_t TIER(Keys) __attribute__((vector_size(VECTOR_BYTES), aligned(4), may_alias));
+typedef float TIER(Floats) __attribute__((vector_size(16), aligned(4), may_alias));
+typedef int16_t TIER(Pairs) __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
+typedef uint16_t TIER(UnsignedPairs) __attribute__((vector_size(VECTOR_BYTES)));
+
+/* `code` holds, for each template: its seed, its number of atoms, and where each atom's line starts. */
+INLINE TARGET void TIER(hash_vectors)(const uint32_t *code, int n_templates, const uint32_t *atoms,
+                                      uint32_t *keys, const int n_vectors) {
+    for (int t = 0; t < n_templates; t++, code += 2 + code[1], keys += ROWS) {
+        TIER(Keys) key[ROWS / LANES];
+        for (int v = 0; v < n_vectors; v++) key[v] = (TIER(Keys)){0} + code[0];
+        for (uint32_t a = 0; a < code[1]; a++) {
+            const TIER(Keys) *atom = (const TIER(Keys) *)(atoms + code[2 + a]);
+            for (int v = 0; v < n_vectors; v++) key[v] = (key[v] ^ atom[v]) * 0x9E3779B1u;
+        }
+        for (int v = 0; v < n_vectors; v++) ((TIER(Keys) *)keys)[v] = key[v];
+    }
+}
+
+static TARGET void TIER(hash)(const uint32_t *code, int n_templates, const uint32_t *atoms, int n_rows,
+                              uint32_t *keys) {
+    if (n_rows > ROWS / 2) TIER(hash_vectors)(code, n_templates, atoms, keys, ROWS / LANES);
+    else if (n_rows > LANES) TIER(hash_vectors)(code, n_templates, atoms, keys, ROWS / 2 / LANES);
+    else TIER(hash_vectors)(code, n_templates, atoms, keys, 1);
+}
+
+/* Bytes are widened in place, the even ones apart from the odd ones, which needs no shuffle. */
+INLINE TARGET void TIER(add_bytes)(TIER(Pairs) bytes, TIER(Pairs) *even, TIER(Pairs) *odd) {
+    *even += (TIER(Pairs))((TIER(UnsignedPairs))bytes << 8) >> 8;
+    *odd += bytes >> 8;
+}
+
+INLINE TARGET void TIER(flush)(TIER(Pairs) even, TIER(Pairs) odd, int32_t *totals) {
+    for (int i = 0; i < VECTOR_BYTES / 2; i++) {
+        totals[2 * i] += even[i];
+        totals[2 * i + 1] += odd[i];
+    }
+}
+
+/* Four classes: one vector holds the weights of LANES rows. */
+INLINE TARGET void TIER(sum_narrow)(const int8_t *weights, int shift, const uint32_t *keys, int n_templates,
+                                    int32_t *totals) {
+    TIER(Pairs) even = {0}, odd = {0};
+    for (int t = 0; t < n_templates; t++, keys += ROWS) {
+        TIER(Keys) found;
+        for (int r = 0; r < LANES; r++) {
+            uint32_t four;
+            memcpy(&four, weights + (keys[r] >> shift), 4);
+            found[r] = four;
+        }
+        TIER(add_bytes)((TIER(Pairs))found, &even, &odd);
+    }
+    TIER(flush)(even, odd, totals);
+}
+
+/* 64 classes of one row. */
+INLINE TARGET void TIER(sum_wide)(const int8_t *weights, int shift, const uint32_t *keys, int n_templates,
+                                  int32_t *totals) {
+    TIER(Pairs) even[64 / VECTOR_BYTES] = {{0}}, odd[64 / VECTOR_BYTES] = {{0}};
+    for (int t = 0; t < n_templates; t++, keys += ROWS) {
+        const TIER(Pairs) *found = (const TIER(Pairs) *)(weights + (*keys >> shift));
+        for (int v = 0; v < 64 / VECTOR_BYTES; v++) TIER(add_bytes)(found[v], &even[v], &odd[v]);
+    }
+    for (int v = 0; v < 64 / VECTOR_BYTES; v++) TIER(flush)(even[v], odd[v], totals + v * VECTOR_BYTES);
+}
+
+/* scores[row * stride + class] = scale * the sum over templates of weights[(key >> shift) + class].
+   `stride` is 4 or a multiple of 64. Totals of 16 bits hold 256 templates, so these go in runs. */
+static TARGET void TIER(sum_bytes)(const int8_t *weights, int shift, const uint32_t *keys, int n_templates,
+                                   int n_rows, int stride, float scale, float *scores) {
+    if (stride == 4) {
+        for (int row = 0; row < n_rows; row += LANES) {
+            int32_t totals[VECTOR_BYTES] = {0};
+            for (int t = 0; t < n_templates; t += 256)
+                TIER(sum_narrow)(weights, shift, keys + t * ROWS + row,
+                                 n_templates - t < 256 ? n_templates - t : 256, totals);
+            for (int i = 0; i < VECTOR_BYTES; i++) scores[row * 4 + i] = scale * totals[i];
+        }
+        return;
+    }
+    for (int row = 0; row < n_rows; row++)
+        for (int first = 0; first < stride; first += 64) {
+            int32_t totals[64] = {0};
+            for (int t = 0; t < n_templates; t += 256)
+                TIER(sum_wide)(weights + first, shift, keys + t * ROWS + row,
+                               n_templates - t < 256 ? n_templates - t : 256, totals);
+            for (int i = 0; i < 64; i++) scores[row * stride + first + i] = scale * totals[i];
+        }
+}
+
+/* The same sum for training: float weights, and only the listed templates. */
+static TARGET void TIER(sum_floats)(const float *weights, int shift, const uint32_t *keys,
+                                    const int32_t *templates, int n_templates, int n_rows, int stride,
+                                    float *scores) {
+    typedef float Wide __attribute__((vector_size(VECTOR_BYTES), aligned(4), may_alias));
+    for (int row = 0; row < n_rows; row++, keys++, scores += stride) {
+        if (stride == 4) {
+            TIER(Floats) total = {0};
+            for (int t = 0; t < n_templates; t++)
+                total += *(const TIER(Floats) *)(weights + (keys[templates[t] * ROWS] >> shift));
+            *(TIER(Floats) *)scores = total;
+            continue;
+        }
+        for (int first = 0; first < stride; first += 64) {
+            Wide total[64 / LANES] = {{0}};
+            for (int t = 0; t < n_templates; t++) {
+                const Wide *found = (const Wide *)(weights + first + (keys[templates[t] * ROWS] >> shift));
+                for (int v = 0; v < 64 / LANES; v++) total[v] += found[v];
+            }
+            for (int v = 0; v < 64 / LANES; v++) ((Wide *)(scores + first))[v] = total[v];
+        }
+    }
+}
+
+static const Kernels TIER(kernels) = {TIER(hash), TIER(sum_bytes), TIER(sum_floats)};
+
+#undef LANES
+#undef TIER
+#undef TARGET
+#undef VECTOR_BYTES

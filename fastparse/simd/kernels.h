@@ -1,0 +1,49 @@
+/* One body of vector kernels, compiled once for each tier. */
+#ifndef FASTPARSE_KERNELS_H
+#define FASTPARSE_KERNELS_H
+
+#include <stdint.h>
+#include <string.h>
+
+/* Atoms and keys come in blocks: one line for each atom or template, one column for each of ROWS rows. */
+#define ROWS 32
+
+typedef struct {
+    void (*hash)(const uint32_t *code, int n_templates, const uint32_t *atoms, int n_rows, uint32_t *keys);
+    void (*sum_bytes)(const int8_t *weights, int shift, const uint32_t *keys, int n_templates, int n_rows,
+                      int stride, float scale, float *scores);
+    void (*sum_floats)(const float *weights, int shift, const uint32_t *keys, const int32_t *templates,
+                       int n_templates, int n_rows, int stride, float *scores);
+} Kernels;
+
+#define INLINE static inline __attribute__((always_inline))
+
+#define TIER(name) name##_portable
+#define TARGET
+#define VECTOR_BYTES 16
+#include "kernel_body.h"
+
+#if defined(__x86_64__)
+#define TIER(name) name##_avx2
+#define TARGET __attribute__((target("avx2,bmi2")))
+#define VECTOR_BYTES 32
+#include "kernel_body.h"
+
+#define TIER(name) name##_avx512
+#define TARGET __attribute__((target("avx512f,avx512bw,avx512vl,bmi2")))
+#define VECTOR_BYTES 64
+#include "kernel_body.h"
+#endif
+
+/* The kernels of a tier, or NULL if this processor cannot run them. */
+static inline const Kernels *find_kernels(const char *tier) {
+#if defined(__x86_64__)
+    if (!strcmp(tier, "avx512") && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"))
+        return &kernels_avx512;
+    if (!strcmp(tier, "avx2") && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
+        return &kernels_avx2;
+#endif
+    return strcmp(tier, "portable") ? NULL : &kernels_portable;
+}
+
+#endif

@@ -1,0 +1,186 @@
+"""Hashes the attributes of every word. The hash function is part of the model format."""
+
+from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memchr, memcpy, memset
+
+from fastparse.corpus.batch cimport FEATS, PADDING, Batch, Text, is_blank, trimmed
+from fastparse.templates.node cimport UNSET
+
+import numpy as np
+
+
+cdef extern from "Python.h" nogil:  # plain table look-ups
+    uint32_t to_lower "Py_UNICODE_TOLOWER"(uint32_t character)
+    bint is_upper "Py_UNICODE_ISUPPER"(uint32_t character)
+    bint is_letter "Py_UNICODE_ISALPHA"(uint32_t character)
+    bint is_digit "Py_UNICODE_ISDIGIT"(uint32_t character)
+
+cdef enum:
+    MEMO_BITS = 11
+    TRANSFORMED_BYTES = 256  # of a longer value, `lower` and `shape` see only the start
+    TO_THE_END = 1 << 30
+
+cdef enum Transform:
+    AS_IT_IS, LOWER, SHAPE
+
+cdef struct Recipe:
+    int32_t index, transform, start, stop, key_start, key_length
+
+
+def hash_attributes(Batch batch, attributes):
+    """An array with a row for each word and a column for each attribute."""
+    values = np.zeros((batch.n_words, max(len(attributes), 1)), np.uint32)
+    for column in {attribute.column for attribute in attributes}:
+        keys, recipes = b"", []
+        for index, (source, transform, key, start, stop) in enumerate(attributes):
+            if source == column:
+                stop, key = TO_THE_END if stop is None else stop, key.encode()
+                recipes.append((index, ("", "lower", "shape").index(transform), start, stop, len(keys), len(key)))
+                keys += key
+        hash_column(batch, column, np.array(recipes, np.int32), keys, values)
+    return values
+
+
+cdef hash_column(Batch batch, int column, const int32_t[:, ::1] table, const char* keys,
+                 uint32_t[:, ::1] values):
+    # Tags and common words repeat, so a memo points to an earlier word with the same field.
+    cdef uint64_t seen[1 << MEMO_BITS]
+    cdef int32_t earlier[1 << MEMO_BITS]
+    cdef const Recipe* recipes = <const Recipe*>&table[0, 0]
+    cdef int word, i, slot, n_recipes = table.shape[0]
+    cdef uint64_t whole
+    cdef Text field
+    with nogil:
+        memset(seen, 0, sizeof(seen))
+        for word in range(batch.n_words):
+            field = batch.field(word, column)
+            whole = hash_text(field) | 1
+            slot = whole >> (64 - MEMO_BITS)
+            if seen[slot] == whole:
+                for i in range(n_recipes):
+                    values[word, recipes[i].index] = values[earlier[slot], recipes[i].index]
+            else:
+                seen[slot], earlier[slot] = whole, word
+                for i in range(n_recipes):
+                    values[word, recipes[i].index] = follow(&recipes[i], field, keys, column == FEATS)
+
+
+cdef uint32_t follow(const Recipe* recipe, Text text, const char* keys, bint is_set) noexcept nogil:
+    cdef char buffer[2 * TRANSFORMED_BYTES + PADDING]
+    cdef uint32_t total = 0
+    if recipe.key_length:
+        text = look_up(text, Text(keys + recipe.key_start, recipe.key_length))
+    if is_blank(text):
+        return UNSET
+    if is_set:  # the order of FEATS means nothing
+        while text.length > 0:
+            total += hash_text(transformed(next_entry(&text), LOWER, buffer)) >> 32
+        return total
+    if recipe.start or recipe.stop != TO_THE_END:
+        text = sliced(text, recipe.start, recipe.stop)
+    if recipe.transform != AS_IT_IS:
+        text = transformed(text, <Transform>recipe.transform, buffer)
+    return hash_text(text) >> 32
+
+
+cdef inline uint64_t hash_text(Text text) noexcept nogil:
+    """Eight little-endian bytes at a time; reads up to eight past the end."""
+    cdef uint64_t hash = text.length, eight
+    while True:
+        memcpy(&eight, text.start, 8)
+        if text.length < 8:
+            eight &= (1ULL << 8 * text.length) - 1
+        hash = (hash * 0xD6E8FEB86659FD93ULL ^ eight) * 0x9E3779B97F4A7C15ULL
+        hash ^= hash >> 32
+        if text.length <= 8:
+            return hash * 0xD6E8FEB86659FD93ULL
+        text = Text(text.start + 8, text.length - 8)
+
+
+cdef inline Text next_entry(Text* entries) noexcept nogil:
+    cdef const char* start = entries.start
+    cdef const char* bar = <const char*>memchr(start, c'|', entries.length)
+    cdef int length = bar - start if bar else entries.length
+    entries[0] = Text(start + length + 1, entries.length - length - 1)
+    return trimmed(Text(start, length))
+
+
+cdef Text look_up(Text entries, Text key) noexcept nogil:
+    """The value of Key=Value. An entry without = is its own value. `key` is in ASCII lower case."""
+    cdef Text entry, rest
+    cdef int i
+    while entries.length > 0:
+        entry = next_entry(&entries)
+        i = 0
+        while i < min(key.length, entry.length) and ascii_lower(entry.start[i]) == <uint8_t>key.start[i]:
+            i += 1
+        if i == key.length:
+            rest = trimmed(Text(entry.start + i, entry.length - i))
+            if rest.length == 0:
+                return entry
+            if rest.start[0] == c'=':
+                return trimmed(Text(rest.start + 1, rest.length - 1))
+    return Text(entries.start, 0)
+
+
+cdef inline uint8_t ascii_lower(uint8_t byte) noexcept nogil:
+    return byte + 32 * (c'A' <= byte <= c'Z')
+
+
+cdef inline bint continues(uint8_t byte) noexcept nogil:
+    return byte & 0xC0 == 0x80
+
+
+cdef Text sliced(Text text, int start, int stop) noexcept nogil:
+    """Python's text[start:stop], counted in characters."""
+    cdef int first = byte_offset(text, start), end = byte_offset(text, stop)
+    return Text(text.start + first, max(end - first, 0))
+
+
+cdef int byte_offset(Text text, int index) noexcept nogil:
+    cdef int at = 0 if index >= 0 else text.length
+    if index >= text.length:
+        return text.length
+    while index > 0 and at < text.length:
+        at += 1
+        index -= at == text.length or not continues(text.start[at])
+    while index < 0 and at > 0:
+        at -= 1
+        index += not continues(text.start[at])
+    return at
+
+
+cdef Text transformed(Text text, Transform transform, char* buffer) noexcept nogil:
+    """Lower case, or the shape: X, x and d for runs of capitals, other letters and digits.
+
+    The result is only ever hashed, so a character past ASCII is stored as three bytes, not as UTF-8.
+    """
+    cdef int at = 0, size = 0
+    cdef uint32_t character, previous = 0
+    while at < min(text.length, <int>TRANSFORMED_BYTES):
+        character = <uint8_t>text.start[at]
+        at += 1
+        if character >= 0x80:
+            character &= 0x1F if character < 0xE0 else 0x0F if character < 0xF0 else 0x07
+            while at < text.length and continues(text.start[at]):
+                character = character << 6 | text.start[at] & 0x3F
+                at += 1
+        if transform == LOWER:
+            character = ascii_lower(character) if character < 0x80 else to_lower(character)
+        else:
+            character = shape(character)
+            if character == previous:
+                continue
+            previous = character
+        if character >= 0x80:
+            buffer[size], buffer[size + 1] = 0x80 | character >> 16, character >> 8
+            size += 2
+        buffer[size] = character
+        size += 1
+    return Text(buffer, size)
+
+
+cdef inline uint32_t shape(uint32_t character) noexcept nogil:
+    if is_letter(character):
+        return c'X' if is_upper(character) else c'x'
+    return c'd' if is_digit(character) else character

@@ -1,0 +1,68 @@
+"""Runs a program on a block of rows (parser states, arcs, ...) and gives a key for each template and row.
+
+Each instruction is decoded once for the whole block, so interpreting costs almost nothing.
+"""
+
+cimport cython
+from libc.stdlib cimport abs
+
+from fastparse.simd.dispatch cimport chosen_kernels
+from fastparse.templates.node cimport MISSING, is_missing, position
+
+import numpy as np
+
+cdef enum Relation:
+    DIST, DIR
+
+
+@cython.final
+cdef class Extractor:
+    """One thread's workspace for one program."""
+
+    def __init__(self, program):
+        self.kernels = chosen_kernels()
+        self.walks, self.reads, self.values = program.walks, program.reads, program.values
+        self.relations, self.code = program.relations, program.code
+        self.n_templates = len(program.templates)
+        cdef int n_nodes = program.n_nodes, n_atoms = program.n_atoms
+        self.memory = np.zeros(ROWS * (2 * n_nodes + n_atoms + self.n_templates + 1), np.uint32)
+        cdef size_t address = self.memory.ctypes.data
+        self.nodes = <const Node**>((address + 63) & ~(<size_t>63))
+        self.atoms = <uint32_t*>(self.nodes + ROWS * n_nodes)
+        self.keys = self.atoms + ROWS * n_atoms
+
+    cdef void extract(self, int n_rows) noexcept nogil:
+        cdef const Node** source
+        cdef const Node** target
+        cdef uint32_t* atom
+        cdef Py_ssize_t i, row, index
+        for i in range(self.walks.shape[0]):
+            target, source = self.nodes + ROWS * self.walks[i, 0], self.nodes + ROWS * self.walks[i, 1]
+            index = self.walks[i, 2]
+            for row in range(n_rows):
+                target[row] = source[row].link[index]
+        for i in range(self.reads.shape[0]):
+            atom, source = self.atoms + ROWS * self.reads[i, 0], self.nodes + ROWS * self.reads[i, 2]
+            index = self.reads[i, 1]
+            for row in range(n_rows):
+                atom[row] = source[row].attributes[index]
+        for i in range(self.values.shape[0]):
+            atom, source = self.atoms + ROWS * self.values[i, 0], self.nodes + ROWS * self.values[i, 2]
+            index = self.values[i, 1]
+            for row in range(n_rows):
+                atom[row] = source[row].value[index]
+        for i in range(self.relations.shape[0]):
+            atom = self.atoms + ROWS * self.relations[i, 0]
+            source, target = self.nodes + ROWS * self.relations[i, 2], self.nodes + ROWS * self.relations[i, 3]
+            for row in range(n_rows):
+                atom[row] = relation(<Relation>self.relations[i, 1], source[row], target[row])
+        self.kernels.hash(&self.code[0], self.n_templates, self.atoms, n_rows, self.keys)
+
+
+cdef inline uint32_t relation(Relation kind, const Node* first, const Node* second) noexcept nogil:
+    cdef int gap = position(second) - position(first), length = abs(gap)
+    if is_missing(first) or is_missing(second):
+        return MISSING
+    if kind == DIR:
+        return gap > 0
+    return min(length, 6) + (length > 7) + (length > 10) + (length > 20)

@@ -1,0 +1,130 @@
+"""A whole template file: finding it, its directives, and its checked templates."""
+
+import os
+import re
+from dataclasses import dataclass
+from importlib import resources
+from pathlib import Path
+
+from fastparse.errors import FastparseError, error_at, suggestion
+from fastparse.templates.atoms import ARC_DIRECTION, SCOPES, Atom, Attribute, Template, template_text
+from fastparse.templates.grammar import ConjunctionReader
+from fastparse.templates.source import MAX_TEMPLATES, Line
+
+MAX_ATOMS = 16
+_MAX_FILE_BYTES = 1 << 20
+_SHIPPED = "fastparse.feature_templates"
+
+
+@dataclass(frozen=True)
+class TemplateSet:
+    """Templates are distinct and sorted by their canonical text, so a file's order changes nothing."""
+
+    source: str
+    family: str
+    main: tuple[Template, ...]
+    labels: tuple[Template, ...]
+
+    @property
+    def attributes(self) -> list[Attribute]:
+        atoms = (atom for template in self.main + self.labels for atom in template)
+        return list(dict.fromkeys(atom.what for atom in atoms if isinstance(atom.what, Attribute)))
+
+
+def shipped_names() -> list[str]:
+    files = resources.files(_SHIPPED).iterdir()
+    return sorted(file.name.removesuffix(".txt") for file in files if file.name.endswith(".txt"))
+
+
+def load_templates(name_or_path: str) -> TemplateSet:
+    """A shipped name wins over a file of that name; write ./NAME for the file."""
+    if (name := name_or_path.lower()) in shipped_names():
+        return parse_templates((resources.files(_SHIPPED) / f"{name}.txt").read_text("utf-8"), name)
+    if not os.path.exists(name_or_path):
+        hint = suggestion(Path(name).stem, shipped_names())
+        raise FastparseError(f"{name_or_path}: neither a file nor the name of shipped templates; {hint}")
+    with open(name_or_path, "rb") as stream:
+        data = stream.read(_MAX_FILE_BYTES + 1)
+    if len(data) > _MAX_FILE_BYTES:
+        raise FastparseError(f"{name_or_path}: a template file holds at most 1 MiB")
+    try:
+        return parse_templates(data.decode("utf-8-sig"), name_or_path)
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise error_at(name_or_path, line, "the file is not UTF-8; save it as UTF-8") from None
+
+
+def parse_templates(source: str, name: str) -> TemplateSet:
+    reader = _FileReader()
+    lines = re.split(r"\r\n?|\n", source)
+    for number, text in enumerate(lines, 1):
+        reader.read(Line(name, number, text))
+    main, *rest = reader.sections
+    if not main:
+        raise FastparseError(f"{name}: no template scores the tree; add one, such as 's0.upos s1.upos'")
+    labels = rest[0] if rest and rest[0] else main
+    # A label means little without its arc's direction, so every label template is joined with it.
+    directed = {_conjunction([*template, ARC_DIRECTION]) for template in labels}
+    return TemplateSet("\n".join(lines), reader.family, _ordered(main), _ordered(directed))
+
+
+class _FileReader:
+    def __init__(self) -> None:
+        self.family = "transition"
+        self.sections: list[set[Template]] = [set()]
+        self._also: list[list[Atom]] = []
+        self._started = False
+        self._count = 0
+
+    def read(self, line: Line) -> None:
+        if not line.code:
+            return
+        if directive := re.match(r"\s*(@\w*)\s*", line.code):
+            self._directive(line, directive)
+        else:
+            self._add(line)
+        self._started = True
+
+    def _directive(self, line: Line, directive: re.Match[str]) -> None:
+        name, rest = directive[1].lower(), line.code[directive.end() :].lower()
+        if name == "@parser":
+            if self._started:
+                raise line.error(directive.start(1), "@parser comes once, before everything else; move it up")
+            if rest not in SCOPES:
+                raise line.error(directive.end(), f"unknown kind of parser '{rest}'; {suggestion(rest, SCOPES)}")
+            self.family = rest
+        elif name == "@labels":
+            if len(self.sections) > 1:
+                raise line.error(directive.start(1), "@labels comes only once; remove this one")
+            if rest:
+                raise line.error(directive.end(), "@labels stands alone; move this to the next line")
+            self.sections.append(set())
+        elif name == "@also":
+            self._also = self._conjunctions(line, directive.end()) if rest else []
+        else:
+            hint = suggestion(name, ["@parser", "@labels", "@also"])
+            raise line.error(directive.start(1), f"unknown directive '{name}'; {hint}")
+
+    def _add(self, line: Line) -> None:
+        conjunctions = self._conjunctions(line, 0)
+        self._count += len(conjunctions) * (1 + len(self._also))
+        if self._count > MAX_TEMPLATES:
+            raise line.error(0, f"the file expands to more than {MAX_TEMPLATES} templates; remove some")
+        for atoms in conjunctions:
+            for also in [[], *self._also]:
+                template = _conjunction(atoms + also)
+                if len(template) > MAX_ATOMS:
+                    raise line.error(0, f"a template joins at most {MAX_ATOMS} parts; split it")
+                self.sections[-1].add(template)
+
+    def _conjunctions(self, line: Line, start: int) -> list[list[Atom]]:
+        scope = SCOPES[self.family][len(self.sections) - 1]
+        return [ConjunctionReader(line, expansion, scope).atoms() for expansion in line.expand(start)]
+
+
+def _conjunction(atoms: list[Atom]) -> Template:
+    return tuple(sorted(set(atoms), key=lambda atom: atom.text))
+
+
+def _ordered(templates: set[Template]) -> tuple[Template, ...]:
+    return tuple(sorted(templates, key=lambda template: (len(template), template_text(template))))

@@ -1,0 +1,13 @@
+import numpy as np
+from numpy.typing import NDArray
+
+class Words:
+    heads: NDArray[np.int32]
+    labels: NDArray[np.int32]
+    def __init__(
+        self,
+        attributes: NDArray[np.uint32],
+        spans: NDArray[np.int32],
+        heads: NDArray[np.int32] | None = None,
+        labels: NDArray[np.int32] | None = None,
+    ) -> None: ...

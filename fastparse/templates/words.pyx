@@ -1,0 +1,50 @@
+"""Sentences as a decoder takes them: hashed attributes in, heads and labels out."""
+
+cimport cython
+
+from fastparse.templates.arena cimport take
+from fastparse.templates.node cimport (
+    AFTER, BEFORE, LABEL, LEFT, MISSING, N_LINKS, N_VALUES, NEXT, POSITION, RIGHT, ROOT, UNSET,
+)
+
+import numpy as np
+
+
+@cython.final
+cdef class Words:
+    """`spans` picks the sentences: the first word and the end of each. The other arrays go by word."""
+
+    def __init__(self, attributes, spans, heads=None, labels=None):
+        self.attributes, self.spans = attributes, np.ascontiguousarray(spans, np.int32)
+        self.head_array = np.zeros(len(attributes), np.int32) if heads is None else heads
+        self.label_array = np.zeros(len(attributes), np.int32) if labels is None else labels
+        self.special = np.repeat(np.uint32([[MISSING], [ROOT]]), attributes.shape[1], axis=1)
+        self.missing.attributes = &self.special[0, 0]
+        for i in range(<int>N_LINKS):
+            self.missing.link[i] = &self.missing
+        for i in range(<int>N_VALUES):
+            self.missing.value[i] = MISSING
+
+    @property
+    def heads(self):
+        return self.head_array.base
+
+    @property
+    def labels(self):
+        return self.label_array.base
+
+    cdef int load(self, int index, Sentence* sentence, Arena* arena) except -1 nogil:
+        """Make one node for the root and one for each word, linked in the order of the sentence."""
+        cdef int i, first = self.spans[index, 0], n = self.spans[index, 1] - first
+        cdef Node* nodes = <Node*>take(arena, (n + 1) * sizeof(Node))
+        cdef Node* node
+        for i in range(n + 1):
+            node = nodes + i
+            node.link[<int>LEFT] = node.link[<int>RIGHT] = &self.missing
+            node.link[<int>BEFORE] = node - 1 if i else &self.missing
+            node.link[<int>NEXT] = node.link[<int>AFTER] = node + 1 if i < n else &self.missing
+            node.attributes = &self.attributes[first + i - 1, 0] if i else &self.special[1, 0]
+            node.value[:] = [0, 0, 0, 0, 0, 0]
+            node.value[<int>LABEL], node.value[<int>POSITION] = UNSET, i
+        sentence[0] = Sentence(n, &self.missing, nodes, &self.head_array[first], &self.label_array[first])
+        return 0

@@ -1,0 +1,6 @@
+from fastparse.templates.words import Words
+from fastparse.transition.search import Search
+
+class Greedy(Search):
+    def parse(self, words: Words) -> None: ...
+    def learn(self, words: Words) -> None: ...

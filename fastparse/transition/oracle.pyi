@@ -1,0 +1,7 @@
+from collections.abc import Sequence
+
+from fastparse.transition.state import Action
+
+def derivation(
+    heads: Sequence[int], swap: bool = True, multi_root: bool = False
+) -> list[tuple[Action, int | None, int | None]]: ...

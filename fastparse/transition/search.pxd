@@ -1,0 +1,28 @@
+from fastparse.learners.labeller cimport Labeller
+from fastparse.learners.scorer cimport Scorer
+from fastparse.simd.dispatch cimport ROWS
+from fastparse.templates.arena cimport Arena
+from fastparse.templates.extractor cimport Extractor
+from fastparse.templates.node cimport BUFFER, STACK
+from fastparse.transition.state cimport Action, State, System
+
+
+cdef struct Move:
+    const State* state
+    Action action
+    int label
+
+
+cdef class Search:
+    cdef Scorer actions
+    cdef Labeller labeller
+    cdef System system
+    cdef float masks[16][4]   # for each set of actions, as Scorer.best wants it
+    cdef Arena arenas[ROWS]
+
+    cdef int label(self, Move* moves, int n_moves, bint learn) except -1 nogil
+
+
+cdef inline void show(Extractor features, int row, const State* state) noexcept nogil:
+    features.anchor(STACK, row, state.stack)
+    features.anchor(BUFFER, row, state.buffer)

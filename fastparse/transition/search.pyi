@@ -1,0 +1,5 @@
+from fastparse.learners.labeller import Labeller
+from fastparse.learners.scorer import Scorer
+
+class Search:
+    def __init__(self, actions: Scorer, labeller: Labeller, swap: bool, multi_root: bool) -> None: ...

@@ -1,0 +1,1 @@
+"""Gives Python the actions of state.pxd."""
