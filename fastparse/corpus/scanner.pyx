@@ -126,7 +126,7 @@ cdef class Scanner:
         self.width = found
         self.size += length
         if found == SHORT_FORM:
-            for found in range(SHORT_FORM, N_COLUMNS):
+            for found in range(<int>SHORT_FORM, <int>N_COLUMNS):
                 self.put(c'\t')
                 fields[found] = self.size
                 self.put(c'_')

@@ -15,9 +15,10 @@ def find_cycle(const int32_t[::1] heads):
             reached_from[word] = first
             word = heads[word - 1]
         if word > 0 and reached_from[word] == first:
-            cycle = [word]
-            while heads[cycle[len(cycle) - 1] - 1] != word:
-                cycle.append(heads[cycle[len(cycle) - 1] - 1])
+            cycle = set()
+            while word not in cycle:
+                cycle.add(word)
+                word = heads[word - 1]
             return sorted(cycle)
     return []
 

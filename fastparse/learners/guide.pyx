@@ -1,20 +1,42 @@
 """What every learner offers a decoder. The methods take whole blocks, so their virtual calls are rare."""
 
+from fastparse.simd.dispatch cimport ROWS
+
+import numpy as np
+
 
 cdef class Guide:
-    """Scores each class for each row of a block of keys. A trained guide is immutable: threads share it."""
+    """Scores each class for each row of a block of keys. A trained guide is immutable: threads share it.
+
+    A fast guide overrides the C methods. One written in Python defines `forward` and `backward`, which
+    take arrays with a line for each row.
+    """
 
     def __init__(self, int n_templates, int n_classes):
         self.n_templates, self.n_classes = n_templates, n_classes
         self.stride = 4 if n_classes <= 4 else (n_classes + 63) // 64 * 64
 
     cdef int score(self, const uint32_t* keys, int n_rows, float* scores) except -1 nogil:
-        raise NotImplementedError
+        with gil:
+            by_row(self, scores, n_rows)[:] = self.forward(keys_by_row(self, keys, n_rows))
+        return 0
 
     cdef int update(self, const uint32_t* keys, int n_rows, const float* gradient) except -1 nogil:
         """Learn from the gradient of the loss by the scores."""
-        raise NotImplementedError
+        with gil:
+            self.backward(keys_by_row(self, keys, n_rows), by_row(self, gradient, n_rows).copy())
+        return 0
 
     cdef int advance(self) except -1 nogil:
         """One training example, or one minibatch, is over."""
-        raise NotImplementedError
+        return 0
+
+
+cdef keys_by_row(Guide guide, const uint32_t* keys, int n_rows):
+    cdef uint32_t[:, ::1] block = <uint32_t[:guide.n_templates, :ROWS]><uint32_t*>keys
+    return np.asarray(block)[:, :n_rows].T.copy()
+
+
+cdef by_row(Guide guide, const float* values, int n_rows):
+    cdef float[:, ::1] block = <float[:n_rows, :guide.stride]><float*>values
+    return np.asarray(block)[:, :guide.n_classes]

@@ -2,11 +2,16 @@
 
 cimport cython
 
+import numpy as np
+
 
 @cython.final
 cdef class Labeller:
     def __init__(self, Scorer scorer, masks):
-        self.scorer, self.masks = scorer, masks
+        self.scorer = scorer
+        padded = np.full((2, scorer.guide.stride), -np.inf, np.float32)
+        padded[:, :scorer.guide.n_classes] = masks
+        self.masks = padded
 
     cdef int answer(self, bint learn) except -1 nogil:
         """Write the best labels. To `learn`, each is first taught the label that it replaces, if known."""

@@ -1,5 +1,4 @@
 cimport cython
-from libc.math cimport INFINITY
 
 from fastparse.learners.guide cimport Guide
 from fastparse.templates.extractor cimport Extractor
@@ -17,12 +16,12 @@ cdef class Scorer:
     cdef int update(self, int n_rows) except -1 nogil
 
     cdef inline int best(self, int row, const float* mask) noexcept nogil:
-        """The first best class. `mask` is 0 where a class is allowed and -inf elsewhere."""
+        """The first best class. `mask` spans the stride: 0 where a class is allowed, -inf elsewhere."""
         cdef const float* scores = &self.scores[row, 0]
-        cdef float top = -INFINITY, score
-        cdef int c, best = 0
-        for c in range(self.guide.n_classes):
-            score = scores[c] + mask[c]
-            best = c if score > top else best
-            top = max(top, score)
-        return best
+        cdef float a, b, c, d
+        cdef int low, high
+        if self.guide.stride > 4:
+            return self.features.kernels.argmax(scores, mask, self.guide.stride)
+        a, b, c, d = scores[0] + mask[0], scores[1] + mask[1], scores[2] + mask[2], scores[3] + mask[3]
+        low, high = b > a, 2 + (d > c)
+        return low + (high - low) * (max(c, d) > max(a, b))  # a branch here would be a coin toss

@@ -23,8 +23,8 @@ class Settings:
     patience: int = 4  # epochs without a better dev score before training stops
     margin: float = 0  # by how much the right answer must win, as a share of the number of templates
     dropout: float = 0  # the share of templates that each training example hides
-    table_bits: int = 22  # a table holds at most 2 ** table_bits weights
-    label_table_bits: int = 21
+    table_bits: int = 21  # a table holds at most 2 ** table_bits weights
+    label_table_bits: int = 19
 
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):
@@ -49,7 +49,7 @@ class Preset(NamedTuple):
 
 
 PRESETS = {
-    "fast": Preset("greedy transitions with SWAP, averaged perceptron", Settings(margin=0.5, dropout=0.1)),
+    "fast": Preset("greedy transitions with SWAP, averaged perceptron", Settings(margin=1, dropout=0.15)),
     "beam": Preset(
         "the same with a beam of 8: slower and more accurate",
         Settings(beam=8, epochs=15, margin=0.5, dropout=0.1, table_bits=23),

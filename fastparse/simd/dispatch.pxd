@@ -11,6 +11,7 @@ cdef extern from "kernels.h" nogil:
                           int n_rows, int stride, float scale, float* scores) noexcept nogil
         void (*sum_floats)(const float* weights, int shift, const uint32_t* keys, const int32_t* templates,
                            int n_templates, int n_rows, int stride, float* scores) noexcept nogil
+        int (*argmax)(const float* scores, const float* mask, int size) noexcept nogil
 
     const Kernels* find_kernels(const char* tier)
 

@@ -28,68 +28,61 @@ static TARGET void TIER(hash)(const uint32_t *code, int n_templates, const uint3
     else TIER(hash_vectors)(code, n_templates, atoms, keys, 1);
 }
 
+/* Four bytes for each of LANES keys. Plain loads measure faster than the gather instruction or prefetching. */
+INLINE TARGET TIER(Keys) TIER(gather)(const int8_t *weights, const uint32_t *keys, int shift) {
+    TIER(Keys) found;
+    for (int r = 0; r < LANES; r++) {
+        uint32_t four;
+        memcpy(&four, weights + (keys[r] >> shift), 4);
+        found[r] = four;
+    }
+    return found;
+}
+
 /* Bytes are widened in place, the even ones apart from the odd ones, which needs no shuffle. */
 INLINE TARGET void TIER(add_bytes)(TIER(Pairs) bytes, TIER(Pairs) *even, TIER(Pairs) *odd) {
     *even += (TIER(Pairs))((TIER(UnsignedPairs))bytes << 8) >> 8;
     *odd += bytes >> 8;
 }
 
-INLINE TARGET void TIER(flush)(TIER(Pairs) even, TIER(Pairs) odd, int32_t *totals) {
+INLINE TARGET void TIER(flush)(TIER(Pairs) even, TIER(Pairs) odd, float scale, int add, float *scores) {
     for (int i = 0; i < VECTOR_BYTES / 2; i++) {
-        totals[2 * i] += even[i];
-        totals[2 * i + 1] += odd[i];
+        scores[2 * i] = scale * even[i] + (add ? scores[2 * i] : 0);
+        scores[2 * i + 1] = scale * odd[i] + (add ? scores[2 * i + 1] : 0);
     }
 }
 
-/* Four classes: one vector holds the weights of LANES rows. */
-INLINE TARGET void TIER(sum_narrow)(const int8_t *weights, int shift, const uint32_t *keys, int n_templates,
-                                    int32_t *totals) {
-    TIER(Pairs) even = {0}, odd = {0};
-    for (int t = 0; t < n_templates; t++, keys += ROWS) {
-        TIER(Keys) found;
-        for (int r = 0; r < LANES; r++) {
-            uint32_t four;
-            memcpy(&four, weights + (keys[r] >> shift), 4);
-            found[r] = four;
+INLINE TARGET void TIER(sum_run)(const int8_t *weights, int shift, const uint32_t *keys, int n_templates,
+                                 int n_rows, int stride, float scale, const int add, float *scores) {
+    const uint32_t *end = keys + n_templates * ROWS;
+    if (stride == 4) { /* one vector holds the weights of LANES rows */
+        for (int row = 0; row < n_rows; row += LANES) {
+            TIER(Pairs) even = {0}, odd = {0};
+            for (const uint32_t *key = keys + row; key < end; key += ROWS)
+                TIER(add_bytes)((TIER(Pairs))TIER(gather)(weights, key, shift), &even, &odd);
+            TIER(flush)(even, odd, scale, add, scores + 4 * row);
         }
-        TIER(add_bytes)((TIER(Pairs))found, &even, &odd);
+        return;
     }
-    TIER(flush)(even, odd, totals);
-}
-
-/* 64 classes of one row. */
-INLINE TARGET void TIER(sum_wide)(const int8_t *weights, int shift, const uint32_t *keys, int n_templates,
-                                  int32_t *totals) {
-    TIER(Pairs) even[64 / VECTOR_BYTES] = {{0}}, odd[64 / VECTOR_BYTES] = {{0}};
-    for (int t = 0; t < n_templates; t++, keys += ROWS) {
-        const TIER(Pairs) *found = (const TIER(Pairs) *)(weights + (*keys >> shift));
-        for (int v = 0; v < 64 / VECTOR_BYTES; v++) TIER(add_bytes)(found[v], &even[v], &odd[v]);
-    }
-    for (int v = 0; v < 64 / VECTOR_BYTES; v++) TIER(flush)(even[v], odd[v], totals + v * VECTOR_BYTES);
+    for (int row = 0; row < n_rows; row++)
+        for (int first = 0; first < stride; first += 64) {
+            TIER(Pairs) even[64 / VECTOR_BYTES] = {{0}}, odd[64 / VECTOR_BYTES] = {{0}};
+            for (const uint32_t *key = keys + row; key < end; key += ROWS) {
+                const TIER(Pairs) *found = (const TIER(Pairs) *)(weights + first + (*key >> shift));
+                for (int v = 0; v < 64 / VECTOR_BYTES; v++) TIER(add_bytes)(found[v], &even[v], &odd[v]);
+            }
+            for (int v = 0; v < 64 / VECTOR_BYTES; v++)
+                TIER(flush)(even[v], odd[v], scale, add, scores + row * stride + first + v * VECTOR_BYTES);
+        }
 }
 
 /* scores[row * stride + class] = scale * the sum over templates of weights[(key >> shift) + class].
    `stride` is 4 or a multiple of 64. Totals of 16 bits hold 256 templates, so these go in runs. */
 static TARGET void TIER(sum_bytes)(const int8_t *weights, int shift, const uint32_t *keys, int n_templates,
                                    int n_rows, int stride, float scale, float *scores) {
-    if (stride == 4) {
-        for (int row = 0; row < n_rows; row += LANES) {
-            int32_t totals[VECTOR_BYTES] = {0};
-            for (int t = 0; t < n_templates; t += 256)
-                TIER(sum_narrow)(weights, shift, keys + t * ROWS + row,
-                                 n_templates - t < 256 ? n_templates - t : 256, totals);
-            for (int i = 0; i < VECTOR_BYTES; i++) scores[row * 4 + i] = scale * totals[i];
-        }
-        return;
-    }
-    for (int row = 0; row < n_rows; row++)
-        for (int first = 0; first < stride; first += 64) {
-            int32_t totals[64] = {0};
-            for (int t = 0; t < n_templates; t += 256)
-                TIER(sum_wide)(weights + first, shift, keys + t * ROWS + row,
-                               n_templates - t < 256 ? n_templates - t : 256, totals);
-            for (int i = 0; i < 64; i++) scores[row * stride + first + i] = scale * totals[i];
-        }
+    TIER(sum_run)(weights, shift, keys, MIN(n_templates, 256), n_rows, stride, scale, 0, scores);
+    for (int t = 256; t < n_templates; t += 256)
+        TIER(sum_run)(weights, shift, keys + t * ROWS, MIN(n_templates - t, 256), n_rows, stride, scale, 1, scores);
 }
 
 /* The same sum for training: float weights, and only the listed templates. */
@@ -116,7 +109,15 @@ static TARGET void TIER(sum_floats)(const float *weights, int shift, const uint3
     }
 }
 
-static const Kernels TIER(kernels) = {TIER(hash), TIER(sum_bytes), TIER(sum_floats)};
+/* The first index of the largest scores[i] + mask[i]; `size` is a multiple of 64. */
+static TARGET int TIER(argmax)(const float *scores, const float *mask, int size) {
+    int32_t top = INT32_MIN, best = INT32_MAX;
+    for (int i = 0; i < size; i++) top = MAX(top, ordered(scores[i] + mask[i]));
+    for (int i = 0; i < size; i++) best = MIN(best, i + (ordered(scores[i] + mask[i]) != top) * size);
+    return best;
+}
+
+static const Kernels TIER(kernels) = {TIER(hash), TIER(sum_bytes), TIER(sum_floats), TIER(argmax)};
 
 #undef LANES
 #undef TIER

@@ -14,9 +14,19 @@ typedef struct {
                       int stride, float scale, float *scores);
     void (*sum_floats)(const float *weights, int shift, const uint32_t *keys, const int32_t *templates,
                        int n_templates, int n_rows, int stride, float *scores);
+    int (*argmax)(const float *scores, const float *mask, int size);
 } Kernels;
 
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define INLINE static inline __attribute__((always_inline))
+
+/* An integer that sorts as the float does. Compilers vectorise the maximum of integers, not of floats. */
+INLINE int32_t ordered(float value) {
+    int32_t bits;
+    memcpy(&bits, &value, 4);
+    return bits ^ ((bits >> 31) & INT32_MAX);
+}
 
 #define TIER(name) name##_portable
 #define TARGET

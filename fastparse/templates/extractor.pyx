@@ -1,3 +1,4 @@
+# distutils: extra_compile_args = -funroll-loops
 """Runs a program on a block of rows (parser states, arcs, ...) and gives a key for each template and row.
 
 Each instruction is decoded once for the whole block, so interpreting costs almost nothing.
@@ -32,6 +33,7 @@ cdef class Extractor:
         self.keys = self.atoms + ROWS * n_atoms
 
     cdef void extract(self, int n_rows) noexcept nogil:
+        cdef const uint32_t* words[ROWS]
         cdef const Node** source
         cdef const Node** target
         cdef uint32_t* atom
@@ -42,10 +44,13 @@ cdef class Extractor:
             for row in range(n_rows):
                 target[row] = source[row].link[index]
         for i in range(self.reads.shape[0]):
-            atom, source = self.atoms + ROWS * self.reads[i, 0], self.nodes + ROWS * self.reads[i, 2]
-            index = self.reads[i, 1]
+            if i == 0 or self.reads[i, 2] != self.reads[i - 1, 2]:
+                source = self.nodes + ROWS * self.reads[i, 2]
+                for row in range(n_rows):
+                    words[row] = source[row].attributes
+            atom, index = self.atoms + ROWS * self.reads[i, 0], self.reads[i, 1]
             for row in range(n_rows):
-                atom[row] = source[row].attributes[index]
+                atom[row] = words[row][index]
         for i in range(self.values.shape[0]):
             atom, source = self.atoms + ROWS * self.values[i, 0], self.nodes + ROWS * self.values[i, 2]
             index = self.values[i, 1]

@@ -39,7 +39,7 @@ class Program:
         self.code = np.array(code, np.uint32)
         self.n_nodes, self.n_atoms = len(self._nodes), len(places)
         self.walks = _table(self._walks, 3)  # node, from node, link
-        self.reads = _table(reads, 3)  # atom, attribute, node
+        self.reads = _table(sorted(reads, key=lambda read: read[2]), 3)  # atom, attribute, node
         self.values = _table(values, 3)  # atom, value, node
         self.relations = _table(relations, 4)  # atom, relation, node, node
 

@@ -1,0 +1,107 @@
+import doctest
+import itertools
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import ROOT, SAMPLE, assert_valid_trees, conllu, is_projective, noise_treebank
+
+import fastparse
+from fastparse import FastparseError, Sentence
+from fastparse.corpus import reader, sentence
+
+SEARCHES = [(decoder, beam) for decoder in ("arc-standard", "swap") for beam in (1, 4, 40)]
+
+
+@pytest.fixture(scope="module", params=SEARCHES, ids=str)
+def noisy(request, tmp_path_factory):
+    path = tmp_path_factory.mktemp("noise") / "noise.conllu"
+    path.write_text(noise_treebank(100, 1))
+    return fastparse.train(path, decoder=request.param[0], beam=request.param[1], epochs=2)
+
+
+def test_the_public_names_are_pinned():
+    assert fastparse.__all__ == ["FastparseError", "Parser", "Sentence", "Word", "evaluate", "load", "read", "train"]
+    members = {
+        fastparse.Parser: ["parse", "parse_file", "save"],
+        fastparse.Sentence: ["comments", "from_words", "words"],
+    }
+    assert {kind: [name for name in dir(kind) if name[0] != "_"] for kind in members} == members
+    page = (ROOT / "docs" / "api.md").read_text()
+    assert all(getattr(fastparse, name).__doc__ and f"`{name}" in page for name in fastparse.__all__)
+
+
+def test_docstring_examples():
+    results = doctest.testmod(sentence)
+    assert results.attempted
+    assert not results.failed
+
+
+def test_one_sentence(parser):
+    forms, tags = ["The", "heron", "ate", "a", "frog", "."], ["DET", "NOUN", "VERB", "DET", "NOUN", "PUNCT"]
+    given = Sentence.from_words(forms, lemmas=forms, upos=tags)
+    parsed = parser.parse(given)
+    assert [word.head for word in parsed.words] == [2, 3, 0, 5, 3, 3]
+    assert [word.deprel for word in parsed.words] == ["det", "nsubj", "root", "det", "obj", "punct"]
+    assert given.words[0].head is None
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_streams_are_lazy(parser, threads):
+    sentences = list(fastparse.read(SAMPLE))
+    parsed = parser.parse(itertools.cycle(sentences), threads=threads)
+    assert list(itertools.islice(parsed, 1000)) == [parser.parse(sentence) for sentence in sentences] * 50
+
+
+def test_wrong_arguments_say_what_to_use(parser):
+    with pytest.raises(TypeError, match=r"fastparse\.read"):
+        parser.parse("Otters swim.")
+    with pytest.raises(TypeError, match="from_words"):
+        list(parser.parse(["Otters", "swim"]))
+    with pytest.raises(FastparseError, match="upos must be a list with one string for each word"):
+        Sentence.from_words(["a", "b"], upos=["X"])
+    with pytest.raises(FastparseError, match="tab or a line break"):
+        Sentence.from_words(["a\tb"])
+    with pytest.raises(FastparseError, match="one sentence of CoNLL-U, not 2"):
+        Sentence(conllu([0]) * 2)
+
+
+@given(st.lists(st.tuples(st.integers(0, 60), st.sampled_from(["NOUN", "VERB", "_"])), min_size=1, max_size=40))
+def test_every_output_is_a_tree(noisy, words):
+    parsed = noisy.parse(Sentence.from_words([f"w{i}" for i, _ in words], upos=[tag for _, tag in words]))
+    assert len(assert_valid_trees(str(parsed))[0]) == len(words)
+    if noisy._model.settings.decoder == "arc-standard":
+        assert is_projective([word.head for word in parsed.words])
+
+
+def test_threads_and_batches_change_no_byte(noisy, write, tmp_path, monkeypatch):
+    path = write(noise_treebank(400, 3))
+    noisy.parse_file(path, tmp_path / "whole")
+    monkeypatch.setattr(reader, "BLOCK_BYTES", 2000)
+    for threads in (1, 2, 7):
+        noisy.parse_file([path], tmp_path / "pieces", threads=threads)
+        assert (tmp_path / "pieces").read_bytes() == (tmp_path / "whole").read_bytes()
+
+
+def test_nfd_letter_case_and_blanks_change_no_tree(write):
+    text = noise_treebank(100, 4).replace("w", "é").replace("\tl1", "\tlé")
+    messy = unicodedata.normalize("NFD", text).replace("NOUN", " noun ")
+    outputs = set()
+    for training, test in itertools.product([text, messy], repeat=2):
+        parsed = fastparse.train(write(training), epochs=2).parse(fastparse.read(write(test)))
+        outputs.add(tuple(word[6:8] for sentence in parsed for word in sentence.words))
+    assert len(outputs) == 1
+
+
+@pytest.mark.parametrize("beam", [1, 2])
+def test_more_than_65536_words_in_a_sentence(write, beam):
+    path = write(conllu(list(range(70_000))))
+    parsed = next(fastparse.train(path, beam=beam, epochs=1).parse(fastparse.read(path)))
+    assert max(int(row[6]) for row in assert_valid_trees(str(parsed))[0]) > 65_536
+
+
+def test_a_sentence_past_the_limit_is_refused(write):
+    parser = fastparse.train(SAMPLE, beam=200, epochs=1)
+    with pytest.raises(FastparseError, match=r":3: a sentence of 10001 words, and this model takes 10000"):
+        parser.parse_file(write(conllu([0]) + conllu([0] * 10_001)), "-")

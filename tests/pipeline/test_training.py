@@ -1,0 +1,67 @@
+import io
+
+import pytest
+from support import SAMPLE, assert_valid_trees, conllu, noise_treebank
+
+import fastparse
+from fastparse.pipeline.model_file import write_model
+from fastparse.pipeline.settings import PRESETS
+from fastparse.templates.template_set import shipped_names
+
+
+def model_bytes(path, **flags):
+    stream = io.BytesIO()
+    write_model(fastparse.train(path, **flags)._model, stream)
+    return stream.getvalue()
+
+
+def scores(parser, gold, tmp_path):
+    parser.parse_file(gold, tmp_path / "parsed")
+    return fastparse.evaluate(gold, tmp_path / "parsed")
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_the_seed_decides_the_bytes(preset):
+    first, again, other = (model_bytes(SAMPLE, preset=preset, seed=seed, epochs=2) for seed in (7, 7, 8))
+    assert first == again != other
+
+
+@pytest.mark.parametrize("name", shipped_names())
+def test_shipped_templates_learn(tmp_path, name):
+    assert scores(fastparse.train(SAMPLE, templates=name, epochs=30), SAMPLE, tmp_path)["LAS"] > 95
+
+
+def test_early_stopping_keeps_the_best_epoch(write, tmp_path):
+    dev = write(noise_treebank(50, 2), "dev")
+    parser = fastparse.train(write(noise_treebank(50, 1)), dev=dev, epochs=500)
+    facts = parser._model.facts
+    assert facts["epochs"]["run"] == facts["epochs"]["kept"] + parser._model.settings.patience
+    assert scores(parser, dev, tmp_path) == facts["dev"]
+
+
+def test_300_labels(write, tmp_path):
+    path = write("".join(conllu([0, 1], ["root", f"l{i}"], ["v", f"w{i}"]) for i in range(300)) * 3)
+    assert scores(fastparse.train(path), path, tmp_path)["LAS"] == 100
+
+
+def test_a_stray_root_label_is_reported_and_never_output(write, caplog):
+    path = write(conllu([0, 1]) * 3 + conllu([0, 1], ["top", "root"], ["a", "b"]))
+    parsed = fastparse.train(path).parse(fastparse.read(path))
+    assert ":10: 'root' is the label of the root and of no other word" in caplog.text
+    assert len(assert_valid_trees("".join(map(str, parsed)))) == 4
+
+
+def test_only_one_word_sentences(write):
+    parsed = fastparse.train(write(conllu([0]))).parse(fastparse.Sentence(conllu([0, 1, 1])))
+    assert sorted(word.deprel for word in parsed.words) == ["dep", "dep", "root"]
+
+
+def test_nothing_usable(write):
+    with pytest.raises(fastparse.FastparseError, match=r":2: .*no other sentence is a whole, valid tree"):
+        fastparse.train(write(conllu([0, 0])), skip_invalid=True)
+
+
+@pytest.mark.parametrize(("preset", "floor"), [("fast", 81), ("beam", 82)])
+def test_accuracy_on_a_real_treebank(treebanks, tmp_path, preset, floor):
+    parser = fastparse.train(treebanks / "wo_wtb" / "wo_wtb-ud-train.conllu", preset=preset, epochs=5)
+    assert scores(parser, treebanks / "wo_wtb" / "wo_wtb-ud-dev.conllu", tmp_path)["LAS"] > floor

@@ -1,0 +1,82 @@
+"""Helpers for all the tests. Every tree written here is model-labelled or random."""
+
+import random
+from pathlib import Path
+
+from click.testing import CliRunner
+from hypothesis import strategies as st
+
+from fastparse.cli.main import cli
+
+ROOT = Path(__file__).parent.parent
+SAMPLE = ROOT / "docs" / "sample.conllu"
+INPUTS = ROOT / "tests" / "inputs"
+
+
+def run(*arguments, stdin=None):
+    """A command in this process. An exception that would be a traceback fails the test."""
+    return CliRunner().invoke(cli, [str(a) for a in arguments], input=stdin, catch_exceptions=False)
+
+
+def conllu(heads, labels=None, forms=None, upos=None):
+    n = len(heads)
+    labels = labels or ["root" if head == 0 else "dep" for head in heads]
+    forms = forms or [f"w{i}" for i in range(1, n + 1)]
+    rows = zip(range(1, n + 1), forms, upos or ["X"] * n, heads, labels, strict=True)
+    return "".join(f"{i}\t{f}\t{f}\t{u}\t_\t_\t{h}\t{d}\t_\t_\n" for i, f, u, h, d in rows) + "\n"
+
+
+def word_rows(text):
+    """For each sentence, the fields of its word lines."""
+    blocks = ([line.split("\t") for line in block.split("\n")] for block in text.split("\n\n")[:-1])
+    return [[row for row in block if row[0].isdigit()] for block in blocks]
+
+
+def random_tree(n, rng, multi_root=False):
+    order = rng.sample(range(1, n + 1), n)
+    heads = [0] * n
+    for i, word in enumerate(order[1:], 1):
+        heads[word - 1] = rng.choice(order[:i] + [0] * multi_root)
+    return heads
+
+
+def trees(max_words=12, multi_root=False):
+    return st.builds(
+        lambda n, seed: random_tree(n, random.Random(seed), multi_root), st.integers(1, max_words), st.integers()
+    )
+
+
+def is_tree(heads):
+    reached, children = [0], {}
+    for word, head in enumerate(heads, 1):
+        children.setdefault(head, []).append(word)
+    for word in reached:
+        reached += children.get(word, [])
+    return len(reached) == len(heads) + 1
+
+
+def is_projective(heads):
+    arcs = [sorted(arc) for arc in enumerate(heads, 1)]
+    return not any(a < c < b < d for a, b in arcs for c, d in arcs)
+
+
+def assert_valid_trees(text, root="root"):
+    sentences = word_rows(text)
+    for rows in sentences:
+        heads = [int(row[6]) for row in rows]
+        assert is_tree(heads)
+        assert heads.count(0) == 1
+        assert all((row[7] == root) == (row[6] == "0") for row in rows)
+    return sentences
+
+
+def noise_treebank(n_sentences, seed, n_labels=5, max_words=12):
+    """Random trees over random words. A model trained on these makes every kind of move."""
+    rng = random.Random(seed)
+    text = ""
+    for _ in range(n_sentences):
+        heads = random_tree(rng.randint(1, max_words), rng)
+        labels = [f"l{rng.randrange(n_labels)}" if head else "root" for head in heads]
+        forms = [f"w{rng.randrange(50)}" for _ in heads]
+        text += conllu(heads, labels, forms, [rng.choice(["NOUN", "VERB", "ADJ"]) for _ in heads])
+    return text
