@@ -52,7 +52,7 @@ PRESETS = {
     "fast": Preset("greedy transitions with SWAP, averaged perceptron", Settings(margin=1, dropout=0.15)),
     "beam": Preset(
         "the same with a beam of 8: slower and more accurate",
-        Settings(beam=8, epochs=15, margin=0.5, dropout=0.1, table_bits=23),
+        Settings(beam=8, epochs=15, margin=1, dropout=0.15, table_bits=22, label_table_bits=20),
     ),
 }
 

@@ -1,6 +1,7 @@
 """Beam search over actions, trained by max-violation updates (Huang, Fayong and Guo 2012).
 
-Labels do not compete in the beam: each arc that survives takes its best label.
+Labels do not compete in the beam: each arc that survives takes its best label. Two additions help on
+small treebanks: in training each wrong arc gains the margin, and each gold move is also taught locally.
 """
 
 cimport cython
@@ -13,7 +14,8 @@ from fastparse.templates.words cimport Sentence, Words
 from fastparse.transition.oracle cimport Oracle, consult, gold_action
 from fastparse.transition.search cimport Move, Search, show
 from fastparse.transition.state cimport (
-    N_ACTIONS, Action, State, dependent_of, initial, is_arc, is_final, legal_actions, successor, write_tree,
+    N_ACTIONS, Action, State, dependent_of, head_of, initial, is_arc, is_final, legal_actions, successor,
+    write_tree,
 )
 
 cdef enum:
@@ -29,6 +31,7 @@ cdef class Beam(Search):
     cdef Move moves[MAX_WIDTH]
     cdef double scores[MAX_WIDTH]
     cdef Arena* arena
+    cdef Oracle oracle
 
     def __init__(self, actions, labeller, swap, multi_root, int width):
         if not 0 < width <= MAX_WIDTH:
@@ -45,7 +48,7 @@ cdef class Beam(Search):
                 words.load(index, &sentence, self.arena)
                 self.states[0], self.size = initial(&sentence, self.system, self.arena), 1
                 while not self.is_finished():
-                    self.step()
+                    self.step(False)
                 write_tree(self.states[0], &sentence)
 
     def learn(self, Words words):
@@ -65,10 +68,11 @@ cdef class Beam(Search):
                 return False
         return True
 
-    cdef int step(self) except -1 nogil:
+    cdef int step(self, bint learn) except -1 nogil:
         cdef const State* state
         cdef State* next
         cdef int i, row, action, legal
+        cdef double score
         self.n_moves = 0
         for i in range(self.size):
             state, row = self.states[i], i % ROWS
@@ -79,7 +83,10 @@ cdef class Beam(Search):
                 self.offer(state, STAY, state.score)
             for action in range(<int>N_ACTIONS):
                 if legal >> action & 1:
-                    self.offer(state, <Action>action, state.score + self.actions.scores[row, action])
+                    score = state.score + self.actions.scores[row, action]
+                    if learn and self.is_wrong_arc(state, <Action>action):
+                        score += self.actions.margin
+                    self.offer(state, <Action>action, score)
         self.label(self.moves, self.n_moves, False)
         self.size = self.n_moves
         for i in range(self.size):
@@ -89,6 +96,10 @@ cdef class Beam(Search):
                 next.score = self.scores[i]
                 self.states[i] = next
         return 0
+
+    cdef inline bint is_wrong_arc(self, const State* state, Action action) noexcept nogil:
+        return (is_arc(action)
+                and self.oracle.head[position(dependent_of(state, action))] != position(head_of(state, action)))
 
     cdef inline int score_states(self, const State** states, int n_rows) except -1 nogil:
         cdef int row
@@ -118,11 +129,10 @@ cdef class Beam(Search):
         cdef const State* rival
         cdef const State* follower  # the beam's state on the gold path, until that falls off
         cdef double violation, worst = -self.actions.margin
-        cdef int i
         self.states[0], self.size = initial(sentence, self.system, self.arena), 1
         follower = self.states[0]
         while step < n_steps or not self.is_finished():
-            self.step()
+            self.step(True)
             if step < n_steps:
                 step += 1
                 follower = self.find(follower, gold[step].action)
@@ -131,8 +141,9 @@ cdef class Beam(Search):
             if rival != follower and violation >= worst:
                 worst, worst_gold, worst_rival = violation, gold[step], rival
         if worst_gold:
-            self.reward(worst_gold, worst_rival)
-        return 0
+            self.update_path(worst_gold, -1)
+            self.update_path(worst_rival, 1)
+        return self.teach_locally(<const State**>gold, n_steps)
 
     cdef const State* find(self, const State* parent, Action action) noexcept nogil:
         cdef int i
@@ -143,12 +154,11 @@ cdef class Beam(Search):
 
     cdef State** gold_path(self, const Sentence* sentence, int* n_steps) except NULL nogil:
         """The oracle's states in order, scored. The labeller learns on the way."""
-        cdef Oracle oracle
-        cdef State* state = consult(&oracle, sentence, self.system, self.arena)
+        cdef State* state = consult(&self.oracle, sentence, self.system, self.arena)
         cdef Move move
         cdef int i
         while not is_final(state):
-            move = Move(state, gold_action(&oracle, state), 0)
+            move = Move(state, gold_action(&self.oracle, state), 0)
             if is_arc(move.action):
                 move.label = sentence.labels[position(dependent_of(state, move.action)) - 1]
             self.label(&move, 1, True)
@@ -163,9 +173,17 @@ cdef class Beam(Search):
             path[i + 1].score = path[i].score + self.actions.scores[i % ROWS, <int>path[i + 1].action]
         return path
 
-    cdef int reward(self, const State* gold, const State* rival) except -1 nogil:
-        self.update_path(gold, -1)
-        return self.update_path(rival, 1)
+    cdef int teach_locally(self, const State** path, int n_steps) except -1 nogil:
+        cdef int first = 0, row, n_rows, legal
+        while first < n_steps:
+            n_rows = min(n_steps - first, <int>ROWS)
+            self.score_states(path + first, n_rows)
+            for row in range(n_rows):
+                legal = legal_actions(path[first + row], self.system)
+                self.actions.teach(row, path[first + row + 1].action, self.masks[legal])
+            self.actions.update(n_rows)
+            first += n_rows
+        return 0
 
     cdef int update_path(self, const State* state, float gradient) except -1 nogil:
         cdef int n_rows = 0
