@@ -42,7 +42,9 @@ def random_tree(n, rng, multi_root=False):
 
 def trees(max_words=12, multi_root=False):
     return st.builds(
-        lambda n, seed: random_tree(n, random.Random(seed), multi_root), st.integers(1, max_words), st.integers()
+        lambda n, seed: random_tree(n, random.Random(seed), multi_root),
+        st.integers(1, max_words),
+        st.integers(),
     )
 
 

@@ -25,34 +25,53 @@ class Trees(NamedTuple):
     labels: NDArray[np.int32]  # indices into `names`, or UNKNOWN
 
 
-def evaluate(gold: FilePath, system: FilePath, *, punct: bool = True, encoding: str = "utf-8") -> dict[str, float]:
+class Comparison(NamedTuple):
+    """Gold against system, with an entry for each word that counts."""
+
+    sentence: NDArray[np.int64]
+    attached: NDArray[np.bool_]
+    labelled: NDArray[np.bool_]
+    gold_content: NDArray[np.bool_]
+    system_content: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, gold: Treebank, system: Treebank, punct: bool = True) -> "Comparison":
+        _check_same_words(gold, system)
+        for treebank in (gold, system):
+            _check_trees(treebank)
+        counted = np.ones(len(gold.heads), bool) if punct else ~_punctuation(gold)
+        return compare(gold, Trees(system.heads, *system.deprels), counted)
+
+    def scores(self) -> dict[str, float]:
+        content = self.gold_content.sum() + self.system_content.sum()
+        return {
+            "UAS": _percent(self.attached.sum(), len(self.attached)),
+            "LAS": _percent(self.labelled.sum(), len(self.labelled)),
+            "CLAS": _percent(2 * (self.labelled & self.gold_content).sum(), content),
+        }
+
+
+def evaluate(
+    gold: FilePath, system: FilePath, *, punct: bool = True, encoding: str = "utf-8"
+) -> dict[str, float]:
     """UAS, LAS and CLAS, in percent, of a parsed file against a gold file with the same words."""
-    gold_bank, system_bank = Treebank([gold], encoding), Treebank([system], encoding)
-    _check_same_words(gold_bank, system_bank)
-    for treebank in (gold_bank, system_bank):
-        _check_trees(treebank)
-    counted = np.ones(len(gold_bank.heads), bool) if punct else ~_punctuation(gold_bank)
-    trees = (Trees(treebank.heads, *treebank.deprels) for treebank in (gold_bank, system_bank))
-    return attachment_scores(next(trees), next(trees), counted)
+    return Comparison.of(Treebank([gold], encoding), Treebank([system], encoding), punct).scores()
 
 
-def attachment_scores(gold: Trees, system: Trees, counted: NDArray[np.bool_]) -> dict[str, float]:
+def compare(gold: Treebank, system: Trees, counted: NDArray[np.bool_]) -> Comparison:
     numbers = {name: i for i, name in enumerate(_CONTENT.split())}
     n_content = len(numbers)
 
-    def relations(trees: Trees) -> NDArray[np.int64]:
-        universal = (name.partition(":")[0].lower() for name in [*trees.names, "_"])
-        return np.array([numbers.setdefault(name, len(numbers)) for name in universal])[trees.labels[counted]]
+    def relations(names: list[str], labels: NDArray[np.int32]) -> NDArray[np.int64]:
+        universal = (name.partition(":")[0].lower() for name in [*names, "_"])
+        return np.array([numbers.setdefault(name, len(numbers)) for name in universal])[labels[counted]]
 
-    gold_labels, system_labels = relations(gold), relations(system)
+    expected, found = relations(*gold.deprels), relations(system.names, system.labels)
     attached = (gold.heads == system.heads)[counted]
-    labelled = attached & (gold_labels == system_labels)
-    content = (gold_labels < n_content).sum() + (system_labels < n_content).sum()
-    return {
-        "UAS": _percent(attached.sum(), len(attached)),
-        "LAS": _percent(labelled.sum(), len(labelled)),
-        "CLAS": _percent(2 * (labelled & (gold_labels < n_content)).sum(), content),
-    }
+    sentence = np.repeat(np.arange(len(gold.spans)), np.diff(gold.spans).ravel())[counted]
+    return Comparison(
+        sentence, attached, attached & (expected == found), expected < n_content, found < n_content
+    )
 
 
 def _percent(part: int, whole: int) -> float:
@@ -67,7 +86,9 @@ def _check_same_words(gold: Treebank, system: Treebank) -> None:
     shared = min(len(gold_forms), len(system_forms))
     for longer, shorter in ((gold, system), (system, gold)):
         if len(longer.heads) > shared:
-            raise longer.error(shared, f"the other file ends before this word, at {shorter.place(shared - 1)}")
+            raise longer.error(
+                shared, f"the other file ends before this word, at {shorter.place(shared - 1)}"
+            )
     if (split := np.setxor1d(gold.spans[:, 0], system.spans[:, 0])).size:
         word = int(split[0])
         raise system.error(word, f"a sentence starts here or at {gold.place(word)}, but not in both files")

@@ -13,7 +13,10 @@ def info(path: str) -> None:
     groups = {
         "settings": dataclasses.asdict(model.settings),
         **model.facts,
-        "labels": {"of the root": " ".join(model.labels.below_root), "others": " ".join(model.labels.below_word)},
+        "labels": {
+            "of the root": " ".join(model.labels.below_root),
+            "others": " ".join(model.labels.below_word),
+        },
         "templates, expanded": {name: len(task.program.templates) for name, task in model.tasks.items()},
     }
     for title, group in groups.items():

@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from fastparse.cli.benchmark import benchmark
 from fastparse.cli.evaluate import evaluate
 from fastparse.cli.info import info
 from fastparse.cli.parse import parse
@@ -43,7 +44,9 @@ class _Group(click.Group):
 
 
 @click.group(
-    cls=_Group, commands=[train, parse, evaluate, info], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=_Group,
+    commands=[train, parse, evaluate, info, benchmark],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="fastparse")
 def cli() -> None:

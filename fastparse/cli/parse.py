@@ -6,8 +6,12 @@ from fastparse.cli import options
 @click.command()
 @click.argument("inputs", metavar="[INPUT]...", nargs=-1)
 @click.option("-m", "--model", metavar="MODEL", required=True, help="A file from `fastparse train`.")
-@click.option("-o", "--output", metavar="OUT", default="-", help="May be an input. [default: standard output]")
-@click.option("--threads", type=int, default=1, show_default=True, metavar="N", help="Any N gives the same bytes.")
+@click.option(
+    "-o", "--output", metavar="OUT", default="-", help="May be an input. [default: standard output]"
+)
+@click.option(
+    "--threads", type=int, default=1, show_default=True, metavar="N", help="Any N gives the same bytes."
+)
 @options.encoding
 def parse(inputs: tuple[str, ...], model: str, output: str, threads: int, encoding: str) -> None:
     """Set HEAD and DEPREL in CoNLL-U or CoNLL-X files, or in standard input.

@@ -12,7 +12,9 @@ _PRESETS = "\b\nPresets:\n" + "\n".join(f"  {name:<18}{preset.summary}" for name
 @click.argument("treebank", metavar="TRAIN...", nargs=-1, required=True)
 @click.option("-o", "--output", metavar="MODEL", required=True, help="Where to write the model.")
 @click.option("--dev", metavar="FILE", help="Held-out trees: keep the best epoch, and stop early.")
-@click.option("--preset", metavar="NAME", help="One of those below; the other flags override it. [default: fast]")
+@click.option(
+    "--preset", metavar="NAME", help="One of those below; the other flags override it. [default: fast]"
+)
 @click.option("--templates", metavar="NAME|PATH", help="Shipped feature templates, or your own file.")
 @click.option("--decoder", metavar="D", help=f"One of {', '.join(DECODERS)}.")
 @click.option("--learner", metavar="L", help=f"One of {', '.join(LEARNERS)}.")

@@ -53,7 +53,9 @@ def diagnose(line: str, next_id: int, n_fields: int, sentence_width: int) -> str
 
 def _bad_id(first: str, tabbed: bool, line: str) -> str:
     if not tabbed:
-        return f"expected CoNLL-U (a word line with tabs, a comment or a blank line), not {reprlib.repr(line)}"
+        return (
+            f"expected CoNLL-U (a word line with tabs, a comment or a blank line), not {reprlib.repr(line)}"
+        )
     if first.upper() == "ID":
         return "CoNLL-U has no header row; delete this line or start it with #"
     cause = f"expected a CoNLL-U ID such as 3, 3-4 or 3.1, not {reprlib.repr(first)}"

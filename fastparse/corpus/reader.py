@@ -58,7 +58,9 @@ def _scan(stream: IO[bytes], name: str, encoding: str) -> Iterator[Batch]:
         if batch.n_sentences:
             yield batch
         if len(pending) > MAX_SENTENCE_BYTES:
-            cause = f"no sentence ends within {MAX_SENTENCE_BYTES >> 20} MiB; CoNLL-U has a blank line after each"
+            cause = (
+                f"no sentence ends within {MAX_SENTENCE_BYTES >> 20} MiB; CoNLL-U has a blank line after each"
+            )
             raise error_at(name, scanner.line + 1, cause)
     if scanner.stray:
         log.warning("%s:%d: no sentence follows this comment, so it is dropped", name, scanner.stray)

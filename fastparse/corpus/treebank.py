@@ -68,11 +68,14 @@ class Treebank:
             word = start + int(np.argmax((heads == MALFORMED) | (heads > len(heads))))
             batch, index = self._locate(word)
             head = batch.column(Column.HEAD)[index][:20]
-            return Fault(word, f"HEAD '{head}' is not 0 or one of the {len(heads)} words of {self._title(word)}")
+            return Fault(
+                word, f"HEAD '{head}' is not 0 or one of the {len(heads)} words of {self._title(word)}"
+            )
         if listed.count(0) > 1 and not multi_root:
             first, second = (start + np.flatnonzero(heads == 0)[:2]).tolist()
-            cause = f"a second word with HEAD 0 in {self._title(start)} (the first is on line {self.lines[first]})"
-            return Fault(second, f"{cause}; --multi-root allows several")
+            cause = f"a second word with HEAD 0 in {self._title(start)}"
+            cause += f" (the first is on line {self.lines[first]}); --multi-root allows several"
+            return Fault(second, cause)
         if cycle := find_cycle(heads):
             first, last = start + cycle[0] - 1, start + cycle[-1] - 1
             if first == last:
@@ -89,5 +92,7 @@ class Treebank:
     def _title(self, word: int) -> str:
         batch, index = self._locate(word)
         sentence = int(np.searchsorted(batch.starts, index, side="right")) - 1
-        found = re.search(r"^#\s*sent_id *= *(\S+)", batch.conllu(sentence, sentence + 1).decode(), re.MULTILINE)
+        found = re.search(
+            r"^#\s*sent_id *= *(\S+)", batch.conllu(sentence, sentence + 1).decode(), re.MULTILINE
+        )
         return f"sentence {found[1]}" if found else "this sentence"

@@ -13,7 +13,8 @@ cdef class Labeller:
     cdef int* answers[ROWS]
     cdef bint from_root[ROWS]
 
-    cdef inline int ask(self, const Node* head, const Node* dependent, int* label, bint learn) except -1 nogil:
+    cdef inline int ask(self, const Node* head, const Node* dependent, int* label,
+                        bint learn) except -1 nogil:
         """Queue an arc. Its label is written by `answer`, or sooner if the block fills up."""
         self.scorer.features.anchor(HEAD, self.n_rows, head)
         self.scorer.features.anchor(DEPENDENT, self.n_rows, dependent)

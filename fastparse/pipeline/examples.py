@@ -45,7 +45,8 @@ class Examples:
             self.heads[start:end] = lifted(self.heads[start:end])
         if moved := np.count_nonzero(self.heads != self.treebank.heads):
             log.warning(
-                "%s builds only projective trees: in %d non-projective trees, %d arcs were lifted to a higher head",
+                "%s builds only projective trees: in %d non-projective trees, "
+                "%d arcs were lifted to a higher head",
                 *(decoder, np.count_nonzero(self.crossing), moved),
             )
 
@@ -65,7 +66,8 @@ def make_examples(treebank: Treebank, multi_root: bool, skip_invalid: bool) -> E
     misplaced = used & ((labels == UNKNOWN) | (label_set.masks()[(heads == 0).astype(int), labels] != 0))
     if misplaced.any():
         log.warning(
-            "%s: '%s' is the label of the root and of no other word; labels that disagree are not learned (%d)",
+            "%s: '%s' is the label of the root and of no other word; "
+            "labels that disagree are not learned (%d)",
             *(treebank.place(int(misplaced.argmax())), label_set.below_root[0], misplaced.sum()),
         )
     crossing = np.array([nonprojective(heads[start:end]).sum() for start, end in spans.tolist()], np.int32)

@@ -14,13 +14,17 @@ class LabelSet:
     below_root: list[str]
 
     def __post_init__(self) -> None:
-        if not (self.below_word and self.below_root and {*self.below_word, *self.below_root} == {*self.names}):
+        if not (
+            self.below_word and self.below_root and {*self.below_word, *self.below_root} == {*self.names}
+        ):
             raise ValueError("the lists of labels disagree")
         if any(not name.encode() or "\t" in name or "\n" in name or "\r" in name for name in self.names):
             raise ValueError("a label cannot stand in a CoNLL-U field")
 
     @classmethod
-    def of(cls, names: list[str], labels: NDArray[np.int32], heads: NDArray[np.int32], multi_root: bool) -> Self:
+    def of(
+        cls, names: list[str], labels: NDArray[np.int32], heads: NDArray[np.int32], multi_root: bool
+    ) -> Self:
         """With one root, the commonest label of a root is used there and only there."""
         at_root = np.bincount(labels[heads == 0], minlength=len(names))
         roots = np.flatnonzero(at_root) if multi_root else [at_root.argmax()]
@@ -33,5 +37,7 @@ class LabelSet:
 
     def masks(self) -> NDArray[np.float32]:
         """What the labeller adds to scores: one row for arcs from a word, one for arcs from the root."""
-        allowed = [np.isin(self.names, names) for names in (self.below_word, self.below_root)]
+        allowed = [
+            [name in known for name in self.names] for known in ({*self.below_word}, {*self.below_root})
+        ]
         return np.where(allowed, 0, -np.inf).astype(np.float32)

@@ -53,7 +53,9 @@ class Model:
         lengths = np.diff(batch.starts)
         if lengths.max() > limit:
             longest = lengths.argmax()
-            cause = f"a sentence of {lengths[longest]} words, and this model takes {limit}; split the sentence"
+            cause = (
+                f"a sentence of {lengths[longest]} words, and this model takes {limit}; split the sentence"
+            )
             raise error_at(batch.name, batch.lines[batch.starts[longest]], cause)
         return hash_attributes(batch, self.templates.attributes)
 

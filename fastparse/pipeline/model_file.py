@@ -64,7 +64,9 @@ def read_model(path: FilePath) -> Model:
                 "install a newer fastparse"
             ) from None
         except Exception as error:  # zipfile, json and NumPy each have many ways to reject bytes
-            raise FastparseError(f"{path}: not a fastparse model, or a truncated or damaged one ({error})") from None
+            raise FastparseError(
+                f"{path}: not a fastparse model, or a truncated or damaged one ({error})"
+            ) from None
 
 
 def _read_archive(archive: zipfile.ZipFile) -> Model:

@@ -31,16 +31,25 @@ class Parser:
     def parse(self, sentences: Sentence, *, threads: int = 1) -> Sentence: ...
     @overload
     def parse(self, sentences: Iterable[Sentence], *, threads: int = 1) -> Iterator[Sentence]: ...
-    def parse(self, sentences: Sentence | Iterable[Sentence], *, threads: int = 1) -> Sentence | Iterator[Sentence]:
+    def parse(
+        self, sentences: Sentence | Iterable[Sentence], *, threads: int = 1
+    ) -> Sentence | Iterator[Sentence]:
         """Parse one sentence, or lazily a stream of them. The results are copies with HEAD and DEPREL set."""
         if isinstance(sentences, Sentence):
             return next(self._parse_to_sentences(as_batch([sentences])))
         if isinstance(sentences, str | bytes | os.PathLike):
             raise TypeError("parse takes sentences: use fastparse.read(path) or fastparse.Sentence(conllu)")
-        return itertools.chain.from_iterable(ordered_map(self._parse_to_sentences, as_batches(sentences), threads))
+        return itertools.chain.from_iterable(
+            ordered_map(self._parse_to_sentences, as_batches(sentences), threads)
+        )
 
     def parse_file(
-        self, source: FilePath | Iterable[FilePath], target: FilePath, *, threads: int = 1, encoding: str = "utf-8"
+        self,
+        source: FilePath | Iterable[FilePath],
+        target: FilePath,
+        *,
+        threads: int = 1,
+        encoding: str = "utf-8",
     ) -> None:
         """Parse one or more files into `target`, as `fastparse parse` does. This is the fastest way."""
         paths = [source] if isinstance(source, str | os.PathLike) else source

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from fastparse.analysis.scores import Trees, attachment_scores
+from fastparse.analysis.scores import Trees, compare
 from fastparse.corpus.batch import Column
 from fastparse.corpus.files import FilePath
 from fastparse.corpus.treebank import Treebank
@@ -61,7 +61,9 @@ def train(
     return Parser(train_model(settings, Treebank(paths, encoding), held_out, skip_invalid))
 
 
-def train_model(settings: Settings, treebank: Treebank, dev: Treebank | None, skip_invalid: bool = False) -> Model:
+def train_model(
+    settings: Settings, treebank: Treebank, dev: Treebank | None, skip_invalid: bool = False
+) -> Model:
     templates = load_templates(settings.templates)
     examples = make_examples(treebank, settings.multi_root, skip_invalid)
     # The model holds the templates themselves, so it need not say where they lay.
@@ -106,12 +108,12 @@ class _HeldOut:
         spans = usable_spans(treebank, model.settings.multi_root, skip_invalid)
         self._words = Words(_encode(model, treebank), spans)
         self._used = word_mask(spans, len(treebank.heads))
-        self._gold = Trees(treebank.heads, *treebank.deprels)
+        self._gold = treebank
 
     def scores(self) -> dict[str, float]:
         self._model.decoder().parse(self._words)
         system = Trees(self._words.heads, self._model.labels.names, self._words.labels)
-        return attachment_scores(self._gold, system, self._used)
+        return compare(self._gold, system, self._used).scores()
 
 
 def _encode(model: Model, treebank: Treebank) -> NDArray[np.uint32]:
@@ -131,7 +133,9 @@ def _new_guides(model: Model, examples: Examples, random: np.random.Generator) -
         n_templates = len(program.templates)
         most = settings.label_table_bits if name == "labels" else settings.table_bits
         bits = min(most, max(16, (examples.counts["words"] * n_templates).bit_length()))
-        guides[name] = Perceptron(n_templates, n_classes, bits, settings.dropout, int(random.integers(1 << 63)))
+        guides[name] = Perceptron(
+            n_templates, n_classes, bits, settings.dropout, int(random.integers(1 << 63))
+        )
     return guides
 
 

@@ -35,7 +35,8 @@ def hash_attributes(Batch batch, attributes):
         for index, (source, transform, key, start, stop) in enumerate(attributes):
             if source == column:
                 stop, key = TO_THE_END if stop is None else stop, key.encode()
-                recipes.append((index, ("", "lower", "shape").index(transform), start, stop, len(keys), len(key)))
+                transform = ("", "lower", "shape").index(transform)
+                recipes.append((index, transform, start, stop, len(keys), len(key)))
                 keys += key
         hash_column(batch, column, np.array(recipes, np.int32), keys, values)
     return values

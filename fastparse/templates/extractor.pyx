@@ -58,7 +58,8 @@ cdef class Extractor:
                 atom[row] = source[row].value[index]
         for i in range(self.relations.shape[0]):
             atom = self.atoms + ROWS * self.relations[i, 0]
-            source, target = self.nodes + ROWS * self.relations[i, 2], self.nodes + ROWS * self.relations[i, 3]
+            source = self.nodes + ROWS * self.relations[i, 2]
+            target = self.nodes + ROWS * self.relations[i, 3]
             for row in range(n_rows):
                 atom[row] = relation(<Relation>self.relations[i, 1], source[row], target[row])
         self.kernels.hash(&self.code[0], self.n_templates, self.atoms, n_rows, self.keys)

@@ -95,7 +95,9 @@ class ConjunctionReader:
 
     def _need_dependents(self, path: Path, name: str, start: int) -> None:
         if Link.BEFORE in path.links or Link.AFTER in path.links:
-            raise self._error(start, f"a neighbour has no '{name}'; use an attribute of the word, such as upos")
+            raise self._error(
+                start, f"a neighbour has no '{name}'; use an attribute of the word, such as upos"
+            )
         if not self._scope.has_dependents:
             raise self._error(start, f"'{name}' needs a partial tree, which this section does not have")
 

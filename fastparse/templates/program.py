@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastparse.simd.dispatch import BLOCK_ROWS
-from fastparse.templates.atoms import RELATIONS, Attribute, Path, Template, template_text
+from fastparse.templates.atoms import RELATIONS, Atom, Attribute, Path, Template, template_text
 from fastparse.templates.node import Anchor, Value
 
 
@@ -21,7 +21,7 @@ class Program:
         reads: list[tuple[int, ...]] = []
         values: list[tuple[int, ...]] = []
         relations: list[tuple[int, ...]] = []
-        places = {}
+        places: dict[Atom, int] = {}
         for atom in dict.fromkeys(atom for template in templates for atom in template):
             if isinstance(atom.what, Attribute):
                 table, index = reads, attributes.index(atom.what)

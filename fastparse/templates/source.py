@@ -28,7 +28,9 @@ class Line:
 
     def error(self, column: int, cause: str) -> FastparseError:
         shown = self.text[:MAX_LINE_LENGTH].replace("\t", " ")
-        return FastparseError(f"{self.file}:{self.number}:{column + 1}: {cause}\n  {shown}\n  {' ' * column}^")
+        return FastparseError(
+            f"{self.file}:{self.number}:{column + 1}: {cause}\n  {shown}\n  {' ' * column}^"
+        )
 
     @property
     def code(self) -> str:
@@ -71,7 +73,9 @@ class Line:
 
     def _check_count(self, count: int, column: int) -> None:
         if count > MAX_TEMPLATES:
-            raise self.error(column, f"the line expands to more than {MAX_TEMPLATES} templates; use fewer braces")
+            raise self.error(
+                column, f"the line expands to more than {MAX_TEMPLATES} templates; use fewer braces"
+            )
 
 
 def _stripped(expansion: Expansion) -> Expansion:

@@ -91,7 +91,9 @@ class _FileReader:
             if self._started:
                 raise line.error(directive.start(1), "@parser comes once, before everything else; move it up")
             if rest not in SCOPES:
-                raise line.error(directive.end(), f"unknown kind of parser '{rest}'; {suggestion(rest, SCOPES)}")
+                raise line.error(
+                    directive.end(), f"unknown kind of parser '{rest}'; {suggestion(rest, SCOPES)}"
+                )
             self.family = rest
         elif name == "@labels":
             if len(self.sections) > 1:

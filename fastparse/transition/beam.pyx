@@ -5,7 +5,6 @@ small treebanks: in training each wrong arc gains the margin, and each gold move
 """
 
 cimport cython
-from libc.math cimport INFINITY
 
 from fastparse.simd.dispatch cimport ROWS
 from fastparse.templates.arena cimport Arena, reuse, take
@@ -98,8 +97,9 @@ cdef class Beam(Search):
         return 0
 
     cdef inline bint is_wrong_arc(self, const State* state, Action action) noexcept nogil:
-        return (is_arc(action)
-                and self.oracle.head[position(dependent_of(state, action))] != position(head_of(state, action)))
+        if not is_arc(action):
+            return False
+        return self.oracle.head[position(dependent_of(state, action))] != position(head_of(state, action))
 
     cdef inline int score_states(self, const State** states, int n_rows) except -1 nogil:
         cdef int row

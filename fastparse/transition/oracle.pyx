@@ -76,12 +76,13 @@ cdef Action gold_action(const Oracle* oracle, const State* state) noexcept nogil
 
 def derivation(heads, bint swap=True, bint multi_root=False):
     """The oracle's moves for a tree, as (action, head, dependent); the last two are None without an arc."""
-    cdef Words words = Words(np.zeros((len(heads), 1), np.uint32), [[0, len(heads)]], np.array(heads, np.int32))
+    cdef Words words = Words(np.zeros((len(heads), 1), np.uint32), [[0, len(heads)]], np.int32(heads))
     cdef System system = System(swap, multi_root)
     cdef Arena arena = Arena(NULL, 0, 0)
     cdef Sentence sentence
     cdef Oracle oracle
     cdef const State* state
+    cdef Action action
     moves = []
     try:
         words.load(0, &sentence, &arena)
@@ -93,7 +94,7 @@ def derivation(heads, bint swap=True, bint multi_root=False):
             arc = None, None
             if is_arc(action):
                 arc = position(head_of(state, action)), position(dependent_of(state, action))
-            moves.append((names.Action(action), *arc))
+            moves.append((names.Action(<int>action), *arc))
             state = successor(state, action, 0, &arena)
     finally:
         free_blocks(arena.block)

@@ -28,7 +28,9 @@ def test_scores_by_hand(write):
     gold = write(conllu([2, 0, 2, 2], ["nsubj:pass", "root", "obj", "punct"], upos=tags), "gold")
     system = write(conllu([2, 0, 2, 3], ["nsubj", "root", "det", "punct"]), "system")
     assert fastparse.evaluate(gold, system) == {"UAS": 75, "LAS": 50, "CLAS": 80} == official(gold, system)
-    assert fastparse.evaluate(gold, system, punct=False) == pytest.approx({"UAS": 100, "LAS": 200 / 3, "CLAS": 80})
+    assert fastparse.evaluate(gold, system, punct=False) == pytest.approx(
+        {"UAS": 100, "LAS": 200 / 3, "CLAS": 80}
+    )
 
 
 def test_punctuation_under_another_tag_set(write):

@@ -88,7 +88,9 @@ def test_parse(model, name):
         expected = "\n".join(line and line + "\t_\t_" for line in expected.split("\n"))
     assert without_trees(output) == without_trees(expected)
 
-    warning = {"comment_only_block": ":19: no sentence follows", "untagged": "LEMMA and UPOS are empty"}.get(stem)
+    warning = {"comment_only_block": ":19: no sentence follows", "untagged": "LEMMA and UPOS are empty"}.get(
+        stem
+    )
     assert warnings.count("Warning") == bool(warning)
     assert (warning or "") in warnings
 
@@ -132,5 +134,7 @@ def test_two_roots_train_with_either_flag(tmp_path, flag, sentences):
 
 
 def test_arc_standard_reports_lifting(tmp_path):
-    result = run("train", INPUTS / "gold_nonprojective.conllu", "-o", tmp_path / "m", "--decoder", "arc-standard")
+    result = run(
+        "train", INPUTS / "gold_nonprojective.conllu", "-o", tmp_path / "m", "--decoder", "arc-standard"
+    )
     assert "in 1 non-projective trees, 1 arcs were lifted" in result.stderr

@@ -46,7 +46,9 @@ def test_the_way_a_file_is_saved_changes_nothing(
 pieces = [b"1", b"2", b"\t", b"\t_" * 7, b"\t_" * 9, b" _" * 9, b"\n", b"\n1", b" ", b"#", b"-", b".", b"\r"]
 
 
-@given(st.lists(st.sampled_from([*pieces, b"\xef\xbb\xbf", b"e\xcc\x81"]) | st.binary(max_size=2), max_size=25))
+@given(
+    st.lists(st.sampled_from([*pieces, b"\xef\xbb\xbf", b"e\xcc\x81"]) | st.binary(max_size=2), max_size=25)
+)
 def test_any_bytes_are_parsed_or_refused_with_a_line(parser, write, tmp_path, parts):
     path, message = write(b"".join(parts)), None
     try:
@@ -87,7 +89,9 @@ def test_faults_name_the_line_and_the_cause(text, message):
         read_text(text)
 
 
-@pytest.mark.parametrize("messy", [" " + WORD, WORD[:-1] + "  \n", WORD[:-1] + "\t\t\n", "\ufeff\ufeff" + WORD])
+@pytest.mark.parametrize(
+    "messy", [" " + WORD, WORD[:-1] + "  \n", WORD[:-1] + "\t\t\n", "\ufeff\ufeff" + WORD]
+)
 def test_stray_blanks_are_dropped(messy):
     assert read_text(WORD + "\n" + messy) == (WORD + "\n") * 2
 

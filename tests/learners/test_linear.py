@@ -23,7 +23,9 @@ class PlainTable(Guide):
 def test_kernels_agree_with_numpy_where_16_bits_overflow(write, monkeypatch, tier, n_labels):
     monkeypatch.setenv("FASTPARSE_SIMD", tier)
     data = write(noise_treebank(100, 1, n_labels))
-    templates = write("{s0,s1,b0,b1}.{form,upos} {s0,s2,b2}[{-2,-1,+1,+2,+3,+4}].{form,upos,lemma,shape}", "t")
+    templates = write(
+        "{s0,s1,b0,b1}.{form,upos} {s0,s2,b2}[{-2,-1,+1,+2,+3,+4}].{form,upos,lemma,shape}", "t"
+    )
     parser = fastparse.train(data, templates=templates, epochs=1)
     guides, rng = parser._model.guides, np.random.default_rng(1)
     for name, guide in guides.items():

@@ -22,7 +22,16 @@ def noisy(request, tmp_path_factory):
 
 
 def test_the_public_names_are_pinned():
-    assert fastparse.__all__ == ["FastparseError", "Parser", "Sentence", "Word", "evaluate", "load", "read", "train"]
+    assert fastparse.__all__ == [
+        "FastparseError",
+        "Parser",
+        "Sentence",
+        "Word",
+        "evaluate",
+        "load",
+        "read",
+        "train",
+    ]
     members = {
         fastparse.Parser: ["parse", "parse_file", "save"],
         fastparse.Sentence: ["comments", "from_words", "words"],
@@ -67,7 +76,9 @@ def test_wrong_arguments_say_what_to_use(parser):
         Sentence(conllu([0]) * 2)
 
 
-@given(st.lists(st.tuples(st.integers(0, 60), st.sampled_from(["NOUN", "VERB", "_"])), min_size=1, max_size=40))
+@given(
+    st.lists(st.tuples(st.integers(0, 60), st.sampled_from(["NOUN", "VERB", "_"])), min_size=1, max_size=40)
+)
 def test_every_output_is_a_tree(noisy, words):
     parsed = noisy.parse(Sentence.from_words([f"w{i}" for i, _ in words], upos=[tag for _, tag in words]))
     assert len(assert_valid_trees(str(parsed))[0]) == len(words)

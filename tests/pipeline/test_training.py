@@ -41,7 +41,7 @@ def test_early_stopping_keeps_the_best_epoch(write, tmp_path):
 
 def test_300_labels(write, tmp_path):
     path = write("".join(conllu([0, 1], ["root", f"l{i}"], ["v", f"w{i}"]) for i in range(300)) * 3)
-    assert scores(fastparse.train(path), path, tmp_path)["LAS"] == 100
+    assert scores(fastparse.train(path, epochs=100), path, tmp_path)["LAS"] == 100
 
 
 def test_a_stray_root_label_is_reported_and_never_output(write, caplog):

@@ -34,7 +34,21 @@ bias
 {h,d,s2,b0,d.l1,h[+1]}.form
 {h,d}.llabels dist(h,d)
 """
-FORMS = ["a", "A", "Éte\u0301", "été", "ÉTÉ", "naïve", "10,5", "_", "北京市", "x y", "🦦s", "Interminable", "interminably"]
+FORMS = [
+    "a",
+    "A",
+    "Éte\u0301",
+    "été",
+    "ÉTÉ",
+    "naïve",
+    "10,5",
+    "_",
+    "北京市",
+    "x y",
+    "🦦s",
+    "Interminable",
+    "interminably",
+]
 FEATS = ["_", "Case=Nom|Number=Sing", "Number=Sing|Case=Nom", "case=nom", "CaseX=Acc", "pl|nom", "Case=Acc"]
 N_LABELS = 70
 
@@ -78,7 +92,9 @@ class PlainState:
             a, b = self.find(call[2]), self.find(call[3])
             if None in (a, b):
                 return "<missing>"
-            return a < b if call[1] == "dir" else sum(abs(a - b) > top for top in (0, 1, 2, 3, 4, 5, 7, 10, 20))
+            return (
+                a < b if call[1] == "dir" else sum(abs(a - b) > top for top in (0, 1, 2, 3, 4, 5, 7, 10, 20))
+            )
         address, _, name = atom.rpartition(".")
         if (word := self.find(address)) is None:
             return "<missing>"
@@ -154,5 +170,7 @@ def test_keys_are_equal_exactly_where_features_are(templates):
     for name, recorder in (("actions", actions), ("labels", labels)):
         assert len(plain[name]) == len(recorder.keys) > 200
         for t, template in enumerate(model.tasks[name].program.templates):
-            pairs = {(features[t], keys[t]) for features, keys in zip(plain[name], recorder.keys, strict=True)}
+            pairs = {
+                (features[t], keys[t]) for features, keys in zip(plain[name], recorder.keys, strict=True)
+            }
             assert len(pairs) == len(dict(pairs)) == len({key for _, key in pairs}), template_text(template)

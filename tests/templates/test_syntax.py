@@ -32,7 +32,9 @@ def test_expansion_and_canonical_text(source, expected):
 
 def test_without_a_labels_section_the_same_templates_score_labels():
     assert [*map(template_text, parse_templates("s0.form", "f").labels)] == ["dir(h,d) s0.form"]
-    assert [*map(template_text, parse_templates("s0.form\n@labels\nd.upos", "f").labels)] == ["d.upos dir(h,d)"]
+    assert [*map(template_text, parse_templates("s0.form\n@labels\nd.upos", "f").labels)] == [
+        "d.upos dir(h,d)"
+    ]
 
 
 def test_a_mistake_is_shown_with_a_caret():

@@ -1,0 +1,66 @@
+"""Who takes part, and the commands that train and run each."""
+
+import importlib.util
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from fastparse.errors import FastparseError
+from fastparse.pipeline.settings import choose_settings
+from fastparse.simd.dispatch import available_tiers
+
+UDPIPE = "udpipe"
+
+
+@dataclass(frozen=True)
+class Contestant:
+    name: str
+    model: str  # contestants that name the same model share its training
+    flags: tuple[str, ...] = ()
+    environment: Mapping[str, str] = field(default_factory=dict)
+
+    def training(self, model: Path, train: Path, dev: Path | None, seed: int) -> list[str]:
+        flags = [*self.flags, "--seed", str(seed), *(["--dev", str(dev)] if dev else [])]
+        return [sys.executable, "-m", "fastparse", "train", str(train), "-o", str(model), *flags]
+
+    def parsing(self, model: Path, source: Path, target: Path) -> list[str]:
+        return [sys.executable, "-m", "fastparse", "parse", str(source), "-m", str(model), "-o", str(target)]
+
+
+@dataclass(frozen=True)
+class UDPipe(Contestant):
+    options: str = ""
+    trained: Path | None = None
+
+    def training(self, model: Path, train: Path, dev: Path | None, seed: int) -> list[str]:
+        return self._command("train", model, train, *([dev] if dev else []))
+
+    def parsing(self, model: Path, source: Path, target: Path) -> list[str]:
+        return self._command("parse", model, source, target, self.options)
+
+    @staticmethod
+    def _command(*arguments: object) -> list[str]:
+        return [sys.executable, "-P", str(Path(__file__).with_name("udpipe.py")), *map(str, arguments)]
+
+
+def line_up(presets: Sequence[str], udpipe_model: Path | None, tiers: bool) -> list[Contestant]:
+    names = list(dict.fromkeys(name.strip().lower() for name in presets))
+    ours = [_preset(name) for name in names if name != UDPIPE] or [_preset("fast"), _preset("beam")]
+    contestants = []
+    for contestant in ours:
+        contestants.append(contestant)
+        for tier in available_tiers()[1:] if tiers else []:
+            name = f"{contestant.name} ({tier})"
+            contestants.append(replace(contestant, name=name, environment={"FASTPARSE_SIMD": tier}))
+    if UDPIPE in names or udpipe_model:
+        if not (importlib.util.find_spec("ufal") and importlib.util.find_spec("ufal.udpipe")):
+            raise FastparseError("UDPipe is not installed; run: pip install ufal.udpipe")
+        contestants.append(UDPipe("UDPipe 1", UDPIPE, trained=udpipe_model))
+        contestants.append(UDPipe("UDPipe 1, greedy", UDPIPE, options="beam_search=1", trained=udpipe_model))
+    return contestants
+
+
+def _preset(name: str) -> Contestant:
+    choose_settings(name)
+    return Contestant(name, name, ("--preset", name))

@@ -1,0 +1,48 @@
+"""A benchmark's results as a Markdown table and as JSON."""
+
+import json
+import platform
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from fastparse.benchmark.runs import Row
+from fastparse.corpus.files import replace_atomically
+from fastparse.simd.dispatch import chosen_tier
+
+_COLUMNS: list[tuple[str, str, Callable[[Any], str]]] = [
+    ("Parser", "name", str),
+    ("UAS", "UAS", "{:.2f}".format),
+    ("LAS", "LAS", "{:.2f}".format),
+    ("95% interval", "LAS_interval", lambda ends: f"{ends[0]:.1f} to {ends[1]:.1f}"),
+    ("Words/s", "words_per_second", lambda speed: f"{float(f'{speed:.3g}'):,.0f}"),
+    ("Times UDPipe", "times_udpipe", "{:.1f}".format),
+    ("Training, CPU s", "training_cpu_seconds", "{:,.1f}".format),
+    ("Model, MB", "model_megabytes", "{:.1f}".format),
+    ("Peak memory, MB", "peak_megabytes", "{:,.0f}".format),
+    ("Cold start, s", "cold_start_seconds", "{:.2f}".format),
+]
+
+
+def write_report(rows: Sequence[Row], treebank: str, output: Path) -> str:
+    """Write the files, and return the table."""
+    if peer := next((row.get("words_per_second") for row in rows if row["name"] == "UDPipe 1"), None):
+        rows = [row | {"times_udpipe": row["words_per_second"] / peer} for row in rows]
+    columns = [column for column in _COLUMNS if any(row.get(column[1]) is not None for row in rows)]
+    cells = [["" if row.get(key) is None else show(row[key]) for _, key, show in columns] for row in rows]
+    table = markdown_table([title for title, _, _ in columns], cells)
+    machine = {"architecture": platform.machine(), "vector_tier": chosen_tier()}
+    results = json.dumps({"treebank": treebank, "machine": machine, "results": rows}, indent=1)
+    for name, text in (("results.json", results), ("results.md", table)):
+        with replace_atomically(output / name) as stream:
+            stream.write(f"{text}\n".encode())
+    return table
+
+
+def markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(3, *map(len, column)) for column in zip(header, *rows, strict=True)]
+    rule = ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])]
+    padded = (
+        [row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])] for row in [header, rule, *rows]
+    )
+    return "\n".join(f"| {' | '.join(row)} |" for row in padded)

@@ -1,0 +1,132 @@
+"""Runs a benchmark. Trained models are kept, so a run resumes; all timings are always taken afresh."""
+
+import hashlib
+import json
+import logging
+import re
+import statistics
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from fastparse.analysis.bootstrap import las_interval
+from fastparse.analysis.scores import Comparison
+from fastparse.benchmark.contestants import Contestant, UDPipe
+from fastparse.benchmark.stopwatch import Usage, measure
+from fastparse.corpus.files import replace_atomically
+from fastparse.corpus.treebank import Treebank
+from fastparse.errors import FastparseError
+
+COPIES = 20  # of the whole treebank, in the file that is timed
+_PATIENCE = 30  # seconds for one timing: a slower parser gets fewer copies
+_TRIALS = 3
+
+log = logging.getLogger(__name__)
+Row = dict[str, Any]
+
+
+def find_splits(folder: Path) -> dict[str, Path]:
+    splits = {}
+    for split in ("train", "dev", "test"):
+        pattern = rf"(.*[-_. ])?{split}\.conll[ux]?(\.gz|\.xz)?"
+        found = sorted(path for path in folder.iterdir() if re.fullmatch(pattern, path.name, re.IGNORECASE))
+        if len(found) > 1 or (not found and split != "dev"):
+            raise FastparseError(
+                f"{folder}: expected one file named like xx-{split}.conllu, found {len(found)}"
+            )
+        if found:
+            splits[split] = found[0]
+    return splits
+
+
+class Benchmark:
+    def __init__(self, folder: Path, output: Path) -> None:
+        self._splits, self._output = find_splits(folder), output
+        self._treebanks = {split: Treebank([path]) for split, path in self._splits.items()}
+        self._texts = {
+            split: b"".join(batch.conllu() for batch in treebank.batches)
+            for split, treebank in self._treebanks.items()
+        }
+        (output / "models").mkdir(parents=True, exist_ok=True)
+
+    def run(self, contestants: Sequence[Contestant], seeds: int, timed: bool) -> list[Row]:
+        with tempfile.TemporaryDirectory(dir=self._output) as scratch:
+            self._scratch = Path(scratch)
+            for split, text in self._texts.items():  # plain and tidy, which a peer may need
+                (self._scratch / split).write_bytes(text)
+            rows = [self._accuracy(contestant, seeds) for contestant in contestants]
+            if timed:
+                for row, contestant in zip(rows, contestants, strict=True):
+                    row |= self._speed(contestant)
+        return rows
+
+    def _accuracy(self, contestant: Contestant, seeds: int) -> Row:
+        comparisons, times = [], []
+        for seed in range(1, 2 if isinstance(contestant, UDPipe) else seeds + 1):
+            model, seconds = self._trained(contestant, seed)
+            self._parse(contestant, model, self._scratch / "test")
+            comparisons.append(Comparison.of(self._treebanks["test"], Treebank([self._scratch / "parsed"])))
+            times += [] if seconds is None else [seconds]
+        scores = [comparison.scores() for comparison in comparisons]
+        return {
+            "name": contestant.name,
+            **{name: statistics.mean(score[name] for score in scores) for name in ("UAS", "LAS")},
+            "LAS_by_seed": [score["LAS"] for score in scores],
+            "LAS_interval": las_interval(comparisons),
+            "training_cpu_seconds": statistics.mean(times) if times else None,
+            "model_megabytes": model.stat().st_size / 1e6,
+        }
+
+    def _trained(self, contestant: Contestant, seed: int) -> tuple[Path, float | None]:
+        if isinstance(contestant, UDPipe) and contestant.trained:
+            return contestant.trained, None
+        model = self._output / "models" / f"{contestant.model}-{seed}.model"
+        record = model.with_suffix(".json")
+        data = hashlib.sha256(self._texts["train"] + b"\0" + self._texts.get("dev", b"")).hexdigest()
+        facts = json.loads(record.read_bytes()) if record.exists() and model.exists() else {}
+        if facts.get("data") != data:
+            log.info("training %s, seed %d", contestant.name, seed)
+            files = self._splits
+            if isinstance(contestant, UDPipe):
+                files = {split: self._scratch / split for split in files}
+            record.unlink(missing_ok=True)
+            usage = _measure(contestant, contestant.training(model, files["train"], files.get("dev"), seed))
+            facts = {"data": data, "cpu_seconds": usage.cpu_seconds}
+            with replace_atomically(record) as stream:
+                stream.write(json.dumps(facts).encode())
+        return model, facts["cpu_seconds"]
+
+    def _speed(self, contestant: Contestant) -> Row:
+        log.info("timing %s", contestant.name)
+        model, source = self._trained(contestant, 1)[0], self._scratch / "timed"
+        source.write_bytes(self._treebanks["test"].batches[0].conllu(0, 1))
+        cold = statistics.median(self._parse(contestant, model, source).seconds for _ in range(_TRIALS))
+        source.write_bytes(whole := b"".join(self._texts.values()))
+        usages = [self._parse(contestant, model, source)]
+        copies = max(1, min(COPIES, int(_PATIENCE / usages[0].seconds)))
+        if copies > 1:
+            source.write_bytes(whole * copies)
+            usages = []
+        while len(usages) < _TRIALS and sum(usage.seconds for usage in usages) < _PATIENCE:
+            usages.append(self._parse(contestant, model, source))
+        words = copies * sum(len(treebank.heads) for treebank in self._treebanks.values())
+        return {
+            "words_timed": words,
+            "words_per_second": words / statistics.median(usage.seconds for usage in usages),
+            "peak_megabytes": max(usage.megabytes for usage in usages),
+            "cold_start_seconds": cold,
+        }
+
+    def _parse(self, contestant: Contestant, model: Path, source: Path) -> Usage:
+        (target := self._scratch / "parsed").unlink(missing_ok=True)
+        return _measure(contestant, contestant.parsing(model, source, target))
+
+
+def _measure(contestant: Contestant, command: list[str]) -> Usage:
+    try:
+        return measure(command, contestant.environment)
+    except subprocess.CalledProcessError as failure:
+        cause = (failure.stderr.strip().splitlines() or ["it was killed"])[-1].removeprefix("Error: ")
+        raise FastparseError(f"{contestant.name}: {cause}") from None

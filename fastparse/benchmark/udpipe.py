@@ -1,0 +1,44 @@
+"""UDPipe 1 as a command: `train MODEL TRAIN [DEV]`, or `parse MODEL INPUT OUTPUT OPTIONS`."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from ufal import udpipe
+
+
+def _sentences(path: str) -> Any:
+    reader, sentences = udpipe.InputFormat.newConlluInputFormat(), udpipe.Sentences()
+    reader.setText(Path(path).read_text("utf-8"))
+    while reader.nextSentence(sentence := udpipe.Sentence(), error := udpipe.ProcessingError()):
+        sentences.append(sentence)
+    _check(error)
+    return sentences
+
+
+def _train(model: str, train: str, dev: str | None = None) -> None:
+    error, held_out = udpipe.ProcessingError(), _sentences(dev) if dev else udpipe.Sentences()
+    data = udpipe.Trainer.train("morphodita_parsito", _sentences(train), held_out, "none", "none", "", error)
+    _check(error)
+    Path(model).write_bytes(data)
+
+
+def _parse(path: str, source: str, target: str, options: str) -> None:
+    model, error = udpipe.Model.load(path), udpipe.ProcessingError()
+    if model is None:
+        sys.exit(f"{path}: not a UDPipe model")
+    pipeline = udpipe.Pipeline(model, "conllu", udpipe.Pipeline.NONE, options, "conllu")
+    Path(target).write_text(pipeline.process(Path(source).read_text("utf-8"), error), "utf-8")
+    _check(error)
+
+
+def _check(error: Any) -> None:
+    if error.occurred():
+        sys.exit(error.message)
+
+
+if __name__ == "__main__":
+    if sys.argv[1] == "train":
+        _train(*sys.argv[2:])
+    else:
+        _parse(*sys.argv[2:])

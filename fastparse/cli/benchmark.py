@@ -1,0 +1,33 @@
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("folder", metavar="TREEBANK_DIR", type=Path)
+@click.option("-o", "--output", metavar="DIR", type=Path, required=True, help="For results and models.")
+@click.option("--preset", "presets", metavar="NAME", multiple=True, help="A preset, or udpipe. Repeat it.")
+@click.option("--seeds", type=click.IntRange(1), default=1, metavar="N", help="Average N trainings of each.")
+@click.option("--udpipe-model", metavar="FILE", type=Path, help="Include UDPipe 1 with this trained model.")
+@click.option("--tiers", is_flag=True, help="Also time the narrower vector kernels.")
+@click.option("--no-timing", is_flag=True, help="Measure accuracy and training only.")
+def benchmark(
+    folder: Path,
+    output: Path,
+    presets: tuple[str, ...],
+    seeds: int,
+    udpipe_model: Path | None,
+    tiers: bool,
+    no_timing: bool,
+) -> None:
+    """Train and measure parsers on the train, dev (optional) and test files in a folder.
+
+    Run it again to resume: models that DIR already holds for the same data are not trained again.
+    """
+    from fastparse.benchmark.contestants import line_up
+    from fastparse.benchmark.report import write_report
+    from fastparse.benchmark.runs import Benchmark
+
+    contestants = line_up(presets, udpipe_model, tiers)
+    rows = Benchmark(folder, output).run(contestants, seeds, timed=not no_timing)
+    click.echo(write_report(rows, folder.resolve().name, output))

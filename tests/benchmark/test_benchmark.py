@@ -1,0 +1,64 @@
+import gzip
+import json
+
+import numpy as np
+import pytest
+from support import SAMPLE, noise_treebank, run
+
+import fastparse
+from fastparse.analysis.bootstrap import las_interval
+from fastparse.analysis.scores import Comparison
+from fastparse.benchmark import runs
+
+
+@pytest.fixture
+def folder(write, tmp_path, monkeypatch):
+    monkeypatch.setattr(runs, "_TRIALS", 1)
+    write(gzip.compress(SAMPLE.read_bytes()), "xx-ud-Train.conllu.gz")
+    write(SAMPLE.read_text() + noise_treebank(10, 1), "xx-ud-test.conllu")
+    return tmp_path
+
+
+def results(folder):
+    return json.loads((folder / "out" / "results.json").read_text())["results"]
+
+
+def test_figures_are_those_of_the_commands(folder):
+    result = run("benchmark", folder, "-o", folder / "out", "--preset", "Fast", "--seeds", 2)
+    (row,) = results(folder)
+    test = folder / "xx-ud-test.conllu"
+    fastparse.train(SAMPLE, seed=2).parse_file(test, folder / "parsed")
+    assert row["LAS_by_seed"][1] == fastparse.evaluate(test, folder / "parsed")["LAS"]
+    assert row["LAS_interval"][0] < row["LAS"] < row["LAS_interval"][1]
+    assert row["words_timed"] % (sum(len(s.words) for f in (SAMPLE, test) for s in fastparse.read(f))) == 0
+    assert f"{row['LAS']:.2f}" in result.stdout
+    assert result.stdout == (folder / "out" / "results.md").read_text()
+
+
+def test_a_run_resumes_unless_the_data_changed(folder, write):
+    arguments = ["benchmark", folder, "-o", folder / "out", "--no-timing", "--preset", "fast"]
+    assert run(*arguments).stderr == "training fast, seed 1\n"
+    assert run(*arguments, "--preset", "beam").stderr == "training beam, seed 1\n"
+    write(SAMPLE.read_text(), "xx-ud-dev.conllu")
+    assert run(*arguments).stderr == "training fast, seed 1\n"
+
+
+def test_udpipe_takes_part(folder):
+    run("benchmark", folder, "-o", folder / "out", "--preset", "fast", "--preset", "udpipe")
+    ours, default, greedy = results(folder)
+    assert [default["name"], greedy["name"]] == ["UDPipe 1", "UDPipe 1, greedy"]
+    assert ours["times_udpipe"] == ours["words_per_second"] / default["words_per_second"]
+
+
+def test_faults_are_named(folder, write):
+    assert "did you mean 'fast'" in run("benchmark", folder, "-o", folder / "out", "--preset", "fats").stderr
+    write("1\ta\ta\tX\t_\t_\t1\tdep\t_\t_\n", "dev.conllu")
+    assert "dev.conllu:1: word 1 of this sentence is its own" in run("benchmark", folder, "-o", folder).stderr
+    write("", "test.conllu")
+    assert "like xx-test.conllu, found 2" in run("benchmark", folder, "-o", folder / "out").stderr
+
+
+def test_the_interval_of_independent_words_is_the_binomial_one():
+    correct = np.arange(2500) % 2 == 0
+    low, high = las_interval([Comparison(np.arange(2500), *[correct] * 4)])
+    assert (low, high) == pytest.approx((50 - 1.96, 50 + 1.96), abs=0.2)
