@@ -1,5 +1,7 @@
 """Helpers for all the tests. Every tree written here is model-labelled or random."""
 
+import functools
+import itertools
 import random
 from pathlib import Path
 
@@ -82,3 +84,10 @@ def noise_treebank(n_sentences, seed, n_labels=5, max_words=12):
         forms = [f"w{rng.randrange(50)}" for _ in heads]
         text += conllu(heads, labels, forms, [rng.choice(["NOUN", "VERB", "ADJ"]) for _ in heads])
     return text
+
+
+@functools.cache
+def all_trees(n, projective, single_root):
+    """Every tree over n words, by brute force."""
+    trees = filter(is_tree, itertools.product(range(n + 1), repeat=n))
+    return [t for t in trees if (is_projective(t) or not projective) and (t.count(0) == 1 or not single_root)]

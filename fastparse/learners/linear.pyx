@@ -5,6 +5,7 @@ so the many zeros of one feature's classes are room for other features, and a ta
 """
 
 cimport cython
+from libc.math cimport sqrtf
 from libc.stdint cimport int8_t, int32_t, uint32_t, uint64_t
 
 from fastparse.learners.guide cimport Guide
@@ -14,6 +15,9 @@ import numpy as np
 
 cdef enum:
     HUGE_PAGE = 1 << 21
+
+cdef float NEGLIGIBLE = 2e-3  # a softmax has many such gradients, and each would cost as much as a large one
+cdef float DAMPING = 1        # else AdaGrad's first step would be whole, however small its gradient
 
 
 def _table(size, dtype):
@@ -46,6 +50,9 @@ cdef class WeightTable(Guide):
         scale = np.float32(max(weights.max(), -weights.min(), 1e-6) / 127)
         return WeightTable(n_templates, n_classes, np.rint(weights / scale).astype(np.int8), scale)
 
+    def frozen(self):
+        return self
+
     def arrays(self):
         size = len(self.weights) - self.stride + self.n_classes
         return {"weights": self.weights.base[:size], "scale": np.array(self.scale, np.float32)}
@@ -57,30 +64,37 @@ cdef class WeightTable(Guide):
 
 
 @cython.final
-cdef class Perceptron(Guide):
-    """The averaged perceptron. Each example hides a random share of the templates, against overfitting."""
+cdef class AveragedLinear(Guide):
+    """Learns by AdaGrad, or at a `rate` of 0 by the perceptron's unit steps, and keeps its mean weights.
+
+    Each example hides a random share of the templates, against overfitting.
+    """
 
     cdef const Kernels* kernels
     cdef float[::1] weights
     cdef float[::1] lag          # the sum of update × time, which turns the last weights into their mean
+    cdef float[::1] squares      # of the gradients so far
     cdef int32_t[::1] shown
     cdef int n_shown, shift
     cdef uint64_t time, random
-    cdef uint32_t dropout
+    cdef double dropout
+    cdef float rate
 
-    def __init__(self, int n_templates, int n_classes, int bits, double dropout, uint64_t seed):
+    def __init__(self, int n_templates, int n_classes, int bits, float rate, double dropout, uint64_t seed):
         super().__init__(n_templates, n_classes)
         self.kernels, self.shift = chosen_kernels(), 32 - bits
         self.weights = _table((1 << bits) + self.stride, np.float32)
         self.lag = _table(len(self.weights), np.float32)
+        self.squares = _table(len(self.weights) if rate else 1, np.float32)
         self.shown = np.empty(n_templates, np.int32)
-        self.random, self.dropout = seed, <uint32_t>(dropout * 4294967295.0)
+        self.random, self.rate, self.dropout = seed, rate, dropout
         self.advance()
 
     def frozen(self):
         size = len(self.weights) - self.stride + self.n_classes
         mean = self.lag.base[:size] * np.float32(-1.0 / self.time)
         mean += self.weights.base[:size]
+        mean *= np.float32(1 - self.dropout)  # all the templates will count at once
         return WeightTable.quantized(self.n_templates, self.n_classes, mean)
 
     cdef int score(self, const uint32_t* keys, int n_rows, float* scores) except -1 nogil:
@@ -90,23 +104,27 @@ cdef class Perceptron(Guide):
 
     cdef int update(self, const uint32_t* keys, int n_rows, const float* gradient) except -1 nogil:
         cdef int row, target, t, at
-        cdef float step, time = self.time
+        cdef float slope, step, time = self.time
         for row in range(n_rows):
             for target in range(self.n_classes):
-                step = gradient[row * self.stride + target]
-                if step != 0:
+                step = slope = gradient[row * self.stride + target]
+                if abs(slope) > NEGLIGIBLE:
                     for t in range(self.n_shown):
                         at = (keys[self.shown[t] * ROWS + row] >> self.shift) + target
+                        if self.rate:
+                            self.squares[at] += slope * slope
+                            step = self.rate * slope / sqrtf(self.squares[at] + DAMPING)
                         self.weights[at] -= step
                         self.lag[at] -= step * time
         return 0
 
     cdef int advance(self) except -1 nogil:
+        cdef uint32_t hidden = <uint32_t>(self.dropout * 4294967295.0)
         cdef int t
         self.time += 1
         self.n_shown = 0
         for t in range(self.n_templates):
             self.random = self.random * 6364136223846793005ULL + 1442695040888963407ULL
             self.shown[self.n_shown] = t
-            self.n_shown += self.random >> 32 >= self.dropout
+            self.n_shown += self.random >> 32 >= hidden
         return 0

@@ -10,9 +10,11 @@ cdef class Scorer:
     cdef Guide guide
     cdef float[:, ::1] scores, gradient
     cdef float margin
+    cdef bint softmax
 
     cdef int score(self, int n_rows) except -1 nogil
     cdef void teach(self, int row, int gold, const float* mask) noexcept nogil
+    cdef void probabilities(self, int row, const float* mask, float* result) noexcept nogil
     cdef int update(self, int n_rows) except -1 nogil
 
     cdef inline int best(self, int row, const float* mask) noexcept nogil:

@@ -1,6 +1,7 @@
 """Joins a program and a guide, with one thread's buffers: anchors in, scores out, gradients back."""
 
 cimport cython
+from libc.math cimport expf
 from libc.string cimport memset
 
 from fastparse.simd.dispatch cimport ROWS
@@ -10,8 +11,8 @@ import numpy as np
 
 @cython.final
 cdef class Scorer:
-    def __init__(self, program, Guide guide, float margin):
-        self.features, self.guide, self.margin = Extractor(program), guide, margin
+    def __init__(self, program, Guide guide, float margin, bint softmax):
+        self.features, self.guide, self.margin, self.softmax = Extractor(program), guide, margin, softmax
         self.scores = np.zeros((ROWS, guide.stride), np.float32)
         self.gradient = np.zeros((ROWS, guide.stride), np.float32)
 
@@ -20,13 +21,25 @@ cdef class Scorer:
         return self.guide.score(self.features.keys, n_rows, &self.scores[0, 0])
 
     cdef void teach(self, int row, int gold, const float* mask) noexcept nogil:
-        """Note the gradient of one local decision: the gold class must lead the others by the margin."""
+        """Note the gradient of one local decision: of its log loss, or of its hinge loss."""
         cdef float score = self.scores[row, gold]
-        self.scores[row, gold] = score - self.margin
-        cdef int rival = self.best(row, mask)
-        self.scores[row, gold] = score
+        if self.softmax:
+            self.probabilities(row, mask, &self.gradient[row, 0])
+        else:
+            self.scores[row, gold] = score - self.margin
+            self.gradient[row, self.best(row, mask)] += 1
+            self.scores[row, gold] = score
         self.gradient[row, gold] -= 1
-        self.gradient[row, rival] += 1
+
+    cdef void probabilities(self, int row, const float* mask, float* result) noexcept nogil:
+        cdef float gap, total = 0, top = self.scores[row, self.best(row, mask)]
+        cdef int i
+        for i in range(self.guide.n_classes):
+            gap = self.scores[row, i] + mask[i] - top
+            result[i] = expf(gap) if gap > -16 else 0  # less than the sum's rounding
+            total += result[i]
+        for i in range(self.guide.n_classes):
+            result[i] /= total
 
     cdef int update(self, int n_rows) except -1 nogil:
         """Pass the noted gradients to the guide, for the keys last extracted, and clear them."""

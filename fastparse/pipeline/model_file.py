@@ -78,8 +78,6 @@ def _read_archive(archive: zipfile.ZipFile) -> Model:
     component = manifest["components"]["parser"]
     settings = Settings(**component["settings"])
     templates = parse_templates(archive.read("parser/templates.txt").decode(), "templates.txt")
-    if templates.family != settings.family:
-        raise ValueError("its templates do not suit its decoder")
     facts = {name: dict(group) for name, group in component["facts"].items()}
     model = Model(settings, templates, LabelSet(**component["labels"]), facts=facts)
     for name, (program, n_classes) in model.tasks.items():

@@ -6,9 +6,24 @@ from typing import Any, NamedTuple
 
 from fastparse.errors import FastparseError, suggestion
 
-DECODERS = {"arc-standard": "transition", "swap": "transition"}  # each with its family
-LEARNERS = ("perceptron",)
-MAX_BEAM = 256
+# Each decoder with its family. "graph" stands for eisner or mst, as the training data suggests.
+DECODERS = {"arc-standard": "transition", "swap": "transition", "eisner": "graph", "mst": "graph", "graph": "graph"}
+# For each learner, the families that it serves, with the hyperparameters that suit it there.
+LEARNERS: dict[str, dict[str, dict[str, Any]]] = {
+    "perceptron": {
+        "transition": {"margin": 1, "rate": 0, "dropout": 0.15},
+        "graph": {"margin": 0, "rate": 0, "dropout": 0.15},
+    },
+    "hinge": {"graph": {"margin": 1, "rate": 0.02, "dropout": 0.15}},
+    "crf": {"graph": {"margin": 0, "rate": 0.1, "dropout": 0.15}},
+}
+_RANGES = {
+    "beam": (1, 256),
+    "epochs": (1, 10_000),
+    "seed": (0, 2**63 - 1),
+    "candidates": (1, 2000),
+    "least_ratio": (1e-300, 1),
+}
 
 
 @dataclass(frozen=True)
@@ -21,10 +36,13 @@ class Settings:
     seed: int = 1
     multi_root: bool = False
     patience: int = 4  # epochs without a better dev score before training stops
-    margin: float = 0  # by how much the right answer must win, as a share of the number of templates
+    margin: float = 0  # by how much the right answer must win; for the perceptron, for each template
+    rate: float = 0  # the learning rate; the perceptron has none
     dropout: float = 0  # the share of templates that each training example hides
     table_bits: int = 21  # a table holds at most 2 ** table_bits weights
     label_table_bits: int = 19
+    candidates: int = 10  # the most heads that pruning leaves to a word
+    least_ratio: float = 0.002  # of a candidate head's probability to that of the word's best head
 
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):
@@ -34,9 +52,14 @@ class Settings:
         for name, known in (("decoder", DECODERS), ("learner", LEARNERS)):
             if (value := getattr(self, name)) not in known:
                 raise FastparseError(f"unknown {name} '{value}'; {suggestion(value, known)}")
-        for name, low, high in (("beam", 1, MAX_BEAM), ("epochs", 1, 10_000), ("seed", 0, 2**63 - 1)):
+        for name, (low, high) in _RANGES.items():
             if not low <= (value := getattr(self, name)) <= high:
                 raise FastparseError(f"{name} must be from {low} to {high}, not {value}")
+        if self.family not in LEARNERS[self.learner]:
+            usable = ", ".join(name for name, families in LEARNERS.items() if self.family in families)
+            raise FastparseError(f"{self.learner} cannot train the decoder {self.decoder}; choose from {usable}")
+        if self.family == "graph" and self.beam > 1:
+            raise FastparseError("a beam is for the decoders arc-standard and swap, not for graph decoders")
 
     @property
     def family(self) -> str:
@@ -48,20 +71,46 @@ class Preset(NamedTuple):
     settings: Settings
 
 
+def _preset(summary: str, decoder: str, learner: str, templates: str, **more: Any) -> Preset:
+    tuning = LEARNERS[learner][DECODERS[decoder]]
+    return Preset(summary, Settings(decoder, learner, templates, **tuning | more))
+
+
+_GRAPH = {"epochs": 8, "table_bits": 22, "label_table_bits": 20}
 PRESETS = {
-    "fast": Preset("greedy transitions with SWAP, averaged perceptron", Settings(margin=1, dropout=0.15)),
-    "beam": Preset(
+    "fast": _preset("greedy transitions with SWAP, averaged perceptron", "swap", "perceptron", "default"),
+    "beam": _preset(
         "the same with a beam of 8: slower and more accurate",
-        Settings(beam=8, epochs=15, margin=1, dropout=0.15, table_bits=22, label_table_bits=20),
+        *("swap", "perceptron", "default"),
+        **{"beam": 8, "epochs": 15, "table_bits": 22, "label_table_bits": 20},
     ),
+    "mcdonald2005": _preset("first-order graph parser, hinge loss", "graph", "hinge", "mcdonald2005", **_GRAPH),
+    "mcdonald2006": _preset("second order: the same with siblings", "graph", "hinge", "mcdonald2006", **_GRAPH),
+    "third-order": _preset("with grandparents and more siblings", "graph", "hinge", "third-order", **_GRAPH),
+    "crf": _preset("first order, non-projective, with probabilities", "mst", "crf", "graph", **_GRAPH),
+}
+_WITHOUT_A_PRESET = {
+    "transition": PRESETS["fast"].settings,
+    "graph": _preset("", "graph", "hinge", "graph", **_GRAPH).settings,
 }
 
 
-def choose_settings(preset: str | None, **flags: Any) -> Settings:
-    """The preset's settings, overridden by every flag that is not None."""
+def choose_settings(preset: str | None, templates_family: str | None = None, **flags: Any) -> Settings:
+    """The preset's settings, overridden by every flag that is not None.
+
+    Without a preset, the decoder, the templates or the learner says which family is meant.
+    """
     given = {name: value for name, value in flags.items() if value is not None}
     given |= {name: given[name].strip().lower() for name in ("decoder", "learner") if name in given}
-    name = "fast" if preset is None else preset.strip().lower()
-    if name not in PRESETS:
+    families = LEARNERS.get(given.get("learner", ""), {})
+    if preset is None:
+        family = DECODERS.get(given.get("decoder", "")) or templates_family or next(iter(families), "transition")
+        base = _WITHOUT_A_PRESET[family]
+    elif (name := preset.strip().lower()) in PRESETS:
+        base = PRESETS[name].settings
+    else:
         raise FastparseError(f"unknown preset '{preset}'; {suggestion(name, PRESETS)}")
-    return dataclasses.replace(PRESETS[name].settings, **given)
+    family = DECODERS.get(given.get("decoder", ""), base.family)
+    if (learner := given.get("learner", base.learner), family) != (base.learner, base.family):
+        given = LEARNERS.get(learner, {}).get(family, {}) | given
+    return dataclasses.replace(base, **given)

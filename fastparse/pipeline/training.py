@@ -4,7 +4,7 @@ import dataclasses
 import logging
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,15 +14,17 @@ from fastparse.corpus.batch import Column
 from fastparse.corpus.files import FilePath
 from fastparse.corpus.treebank import Treebank
 from fastparse.learners.guide import Guide
-from fastparse.learners.linear import Perceptron
+from fastparse.learners.linear import AveragedLinear
 from fastparse.pipeline.examples import Examples, make_examples, usable_spans, word_mask
-from fastparse.pipeline.model import Model
+from fastparse.pipeline.model import Model, check_templates
 from fastparse.pipeline.parser import Parser
 from fastparse.pipeline.settings import Settings, choose_settings
-from fastparse.templates.template_set import load_templates
+from fastparse.templates.template_set import TemplateSet, load_templates
 from fastparse.templates.words import Words
 
 _SENTENCES_AT_A_TIME = 1000  # between two looks at signals and the progress bar
+_MOST_CROSSING = 0.02  # the share of non-projective arcs up to which Eisner parses better
+_PRUNING_EPOCHS, _PRUNING_BITS, _PRUNING_RATE = 2, 19, 0.1
 
 log = logging.getLogger(__name__)
 
@@ -46,8 +48,10 @@ def train(
 
     Progress goes to the `fastparse` logger, at level INFO.
     """
+    own = None if templates is None else load_templates(os.fspath(templates))
     settings = choose_settings(
         preset,
+        own.family if own else None,
         templates=None if templates is None else os.fspath(templates),
         decoder=decoder,
         learner=learner,
@@ -58,13 +62,18 @@ def train(
     )
     paths = [treebank] if isinstance(treebank, str | os.PathLike) else treebank
     held_out = None if dev is None else Treebank([dev], encoding)
-    return Parser(train_model(settings, Treebank(paths, encoding), held_out, skip_invalid))
+    return Parser(train_model(settings, Treebank(paths, encoding), held_out, skip_invalid, own))
 
 
 def train_model(
-    settings: Settings, treebank: Treebank, dev: Treebank | None, skip_invalid: bool = False
+    settings: Settings,
+    treebank: Treebank,
+    dev: Treebank | None,
+    skip_invalid: bool = False,
+    templates: TemplateSet | None = None,
 ) -> Model:
-    templates = load_templates(settings.templates)
+    templates = templates or load_templates(settings.templates)
+    check_templates(settings, templates)
     examples = make_examples(treebank, settings.multi_root, skip_invalid)
     # The model holds the templates themselves, so it need not say where they lay.
     settings = dataclasses.replace(settings, templates=os.path.basename(settings.templates))
@@ -73,17 +82,30 @@ def train_model(
     held_out = _HeldOut(model, dev, skip_invalid) if dev else None
     model.facts = {"data": examples.counts, "columns": _used_columns(model, treebank)}
     log.info("data: %s", ", ".join(f"{count:,} {name}" for name, count in examples.counts.items()))
-    if settings.decoder == "arc-standard":
+    if settings.decoder == "graph":
+        settings = model.settings = dataclasses.replace(settings, decoder=_graph_decoder(examples))
+    if settings.decoder in ("arc-standard", "eisner"):
         examples.lift(settings.decoder)
 
     random = np.random.default_rng(settings.seed)
+
+    def run_epoch(learn: Callable[[Words], None], title: str) -> None:
+        for spans in _with_progress(random.permutation(examples.spans), title):
+            learn(Words(attributes, spans, examples.heads, examples.labels))
+
     learners = model.guides = _new_guides(model, examples, random)
+    if settings.family == "graph":
+        for _ in range(_PRUNING_EPOCHS):
+            run_epoch(model.pruner().learn, "pruning")
+        learners["pruning"] = learners["pruning"].frozen()
+        _survey_pruning(model, "training", Words(attributes, examples.spans, treebank.heads))
+        if held_out:
+            _survey_pruning(model, "dev", held_out.gold_words)
     decoder = model.decoder()
     best, best_epoch, best_scores = None, 0, {"LAS": -1.0}
     for epoch in range(1, settings.epochs + 1):
         started, title = time.perf_counter(), f"epoch {epoch}/{settings.epochs}"
-        for spans in _with_progress(random.permutation(examples.spans), title):
-            decoder.learn(Words(attributes, spans, examples.heads, examples.labels))
+        run_epoch(decoder.learn, title)
         report = ""
         if held_out or epoch == settings.epochs:
             model.guides = {name: learner.frozen() for name, learner in learners.items()}
@@ -106,7 +128,8 @@ class _HeldOut:
     def __init__(self, model: Model, treebank: Treebank, skip_invalid: bool) -> None:
         self._model = model
         spans = usable_spans(treebank, model.settings.multi_root, skip_invalid)
-        self._words = Words(_encode(model, treebank), spans)
+        attributes = _encode(model, treebank)
+        self._words, self.gold_words = Words(attributes, spans), Words(attributes, spans, treebank.heads)
         self._used = word_mask(spans, len(treebank.heads))
         self._gold = treebank
 
@@ -126,16 +149,30 @@ def _used_columns(model: Model, treebank: Treebank) -> dict[str, bool]:
     return {column.name: any(batch.has(column) for batch in treebank.batches) for column in columns}
 
 
+def _graph_decoder(examples: Examples) -> str:
+    share = examples.crossing.sum() / examples.counts["words"]
+    decoder = "mst" if share > _MOST_CROSSING else "eisner"
+    log.info("decoder: %s, as %.1f%% of the training arcs are non-projective", decoder, 100 * share)
+    return decoder
+
+
+def _survey_pruning(model: Model, name: str, words: Words) -> None:
+    survival, heads = model.pruner().survey(words)
+    log.info("pruning keeps %.2f%% of the gold arcs in %s, and %.1f heads for a word", 100 * survival, name, heads)
+    model.facts[f"pruning in {name}"] = {"gold arcs kept, %": 100 * survival, "heads for a word": heads}
+
+
 def _new_guides(model: Model, examples: Examples, random: np.random.Generator) -> dict[str, Guide]:
     settings = model.settings
     guides: dict[str, Guide] = {}
     for name, (program, n_classes) in model.tasks.items():
-        n_templates = len(program.templates)
+        n_templates, rate, dropout = len(program.templates), settings.rate, settings.dropout
         most = settings.label_table_bits if name == "labels" else settings.table_bits
-        bits = min(most, max(16, (examples.counts["words"] * n_templates).bit_length()))
-        guides[name] = Perceptron(
-            n_templates, n_classes, bits, settings.dropout, int(random.integers(1 << 63))
-        )
+        if name == "pruning":
+            most, rate, dropout = _PRUNING_BITS, _PRUNING_RATE, 0
+        rows = examples.counts["words"] * (4 if n_classes == 1 else 1)
+        bits = min(most, max(16, (rows * n_templates).bit_length()))
+        guides[name] = AveragedLinear(n_templates, n_classes, bits, rate, dropout, int(random.integers(1 << 63)))
     return guides
 
 

@@ -28,6 +28,7 @@ class Atom(NamedTuple):
     text: str  # canonical
     paths: tuple[Path, ...]  # two for a relation, else one
     what: Attribute | Value | str  # a string names a relation
+    segment: str = ""  # one of SEGMENTS, if the attribute is read from all the words there
 
 
 Template = tuple[Atom, ...]  # a conjunction, sorted by text
@@ -49,6 +50,7 @@ ATTRIBUTES = {
 }
 TREE_VALUES = {value.name.lower(): value for value in Value if value < Value.POSITION}
 RELATIONS = ("dist", "dir")
+SEGMENTS = ("before", "between", "after")
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ class Scope:
 
     addresses: dict[str, Path]
     has_dependents: bool = True
+    has_segments: bool = False
 
 
 _STATE = {
@@ -65,7 +68,15 @@ _STATE = {
     for depth in range(10)
 }
 _ARC = {"h": Path(Anchor.HEAD), "d": Path(Anchor.DEPENDENT)}
+_PART = _ARC | {"g": Path(Anchor.GRANDPARENT), "sib": Path(Anchor.SIBLING), "sib2": Path(Anchor.SIBLING2)}
 
-# For each kind of parser: the scope of its main section, and that of @labels.
-SCOPES = {"transition": (Scope(_STATE), Scope(_STATE | _ARC))}
+# The sections of each kind of parser. The main one has no directive.
+SCOPES = {
+    "transition": {"main": Scope(_STATE), "@labels": Scope(_STATE | _ARC)},
+    "graph": {
+        "main": Scope(_PART, has_dependents=False, has_segments=True),
+        "@labels": Scope(_PART),
+        "@pruning": Scope(_ARC, has_dependents=False),
+    },
+}
 ARC_DIRECTION = Atom("dir(h,d)", (_ARC["h"], _ARC["d"]), "dir")

@@ -5,8 +5,8 @@ import unicodedata
 
 from fastparse.corpus.batch import Column
 from fastparse.errors import FastparseError, suggestion
-from fastparse.templates.atoms import ATTRIBUTES, RELATIONS, TREE_VALUES, Atom, Attribute, Path, Scope
-from fastparse.templates.node import Link
+from fastparse.templates.atoms import ATTRIBUTES, RELATIONS, SCOPES, SEGMENTS, TREE_VALUES, Atom, Attribute, Path, Scope
+from fastparse.templates.node import Anchor, Link
 from fastparse.templates.source import Expansion, Line
 
 _NAME = r"[A-Za-z_][A-Za-z_0-9]*"
@@ -31,7 +31,8 @@ class ConjunctionReader:
     def _atom(self) -> Atom:
         start = self._at
         if call := self._take(rf"({_NAME})\s*\(\s*"):
-            return self._relation(call[1].lower(), start)
+            name = call[1].lower()
+            return self._segment(name, start) if name in SEGMENTS else self._relation(name, start)
         text, path = self._address()
         self._expect(r"\.", f"expected an attribute after the address, as in {text}.upos")
         start = self._at
@@ -42,9 +43,20 @@ class ConjunctionReader:
         name, attribute = self._attribute(name, start)
         return Atom(f"{text}.{name}", (path,), attribute)
 
+    def _segment(self, segment: str, start: int) -> Atom:
+        if not self._scope.has_segments:
+            raise self._error(start, f"'{segment}' belongs in the main section of an '@parser graph' file")
+        self._expect(r"(h\s*,\s*d|d\s*,\s*h)\s*\)\.", f"expected the form {segment}(h,d).upos")
+        start = self._at
+        name = self._expect(_NAME, "expected an attribute, such as form or upos")[0].lower()
+        if name in TREE_VALUES:
+            self._need_dependents(Path(Anchor.SEGMENT), name, start)
+        name, attribute = self._attribute(name, start)
+        return Atom(f"{segment}(h,d).{name}", (Path(Anchor.SEGMENT),), attribute, segment)
+
     def _relation(self, name: str, start: int) -> Atom:
         if name not in RELATIONS:
-            raise self._error(start, f"unknown function '{name}'; {suggestion(name, RELATIONS)}")
+            raise self._error(start, f"unknown function '{name}'; {suggestion(name, RELATIONS + SEGMENTS)}")
         first_text, first = self._address()
         self._expect(r"\s*,\s*", f"expected a comma: {name} takes two addresses")
         second_text, second = self._address()
@@ -55,7 +67,10 @@ class ConjunctionReader:
         start, known = self._at, self._scope.addresses
         text = self._expect(_NAME, f"expected an address, such as {next(iter(known))}")[0].lower()
         if text not in known:
-            raise self._error(start, f"unknown address '{text}' in this section; {suggestion(text, known)}")
+            hint = suggestion(text, known)
+            if "s0" in known and text in SCOPES["graph"]["main"].addresses:
+                hint = "a file for the graph decoders starts with '@parser graph'"
+            raise self._error(start, f"unknown address '{text}' in this section; {hint}")
         path = known[text]
         while True:
             step = self._at

@@ -4,7 +4,7 @@ from libc.stdint cimport uint32_t
 
 
 cpdef enum Anchor:   # the nodes that a decoder supplies
-    HEAD, DEPENDENT, STACK, BUFFER, N_ANCHORS
+    HEAD, DEPENDENT, STACK, BUFFER, GRANDPARENT, SIBLING, SIBLING2, SEGMENT, N_ANCHORS
 
 cpdef enum Link:
     NEXT             # in the list that holds this node: the stack, the buffer, or one side's dependents
@@ -35,18 +35,21 @@ cdef inline bint is_missing(const Node* node) noexcept nogil:
     return node.value[<int>POSITION] == MISSING
 
 
-cdef inline void attach(Node* head, Node* dependent, Link side, int label) noexcept nogil:
+cdef inline void attach(Node* head, Node* dependent, Link side) noexcept nogil:
     """Make `dependent` the outermost dependent on one side of `head`."""
-    cdef int right = side == RIGHT
-    cdef const Node* inner = head.link[<int>side]
-    dependent.value[<int>LABEL] = label
-    dependent.link[<int>NEXT] = inner
+    dependent.link[<int>NEXT] = head.link[<int>side]
     head.link[<int>side] = dependent
-    head.value[<int>LVALENCY + right] += 1
+    head.value[<int>LVALENCY + (side == RIGHT)] += 1
+
+
+cdef inline void set_label(Node* head, Node* dependent, Link side, int label) noexcept nogil:
+    """The dependents nearer to the head must have their labels already."""
+    cdef const Node* inner = dependent.link[<int>NEXT]
+    dependent.value[<int>LABEL] = label
     while not is_missing(inner) and inner.value[<int>LABEL] != <uint32_t>label:
         inner = inner.link[<int>NEXT]
     if is_missing(inner):  # a sum of hashes stands for a set of any number of labels
-        head.value[<int>LLABELS + right] += scrambled(label + 1)
+        head.value[<int>LLABELS + (side == RIGHT)] += scrambled(label + 1)
 
 
 cdef inline uint32_t scrambled(uint32_t value) noexcept nogil:

@@ -9,6 +9,7 @@ from pathlib import Path
 from fastparse.errors import FastparseError, error_at, suggestion
 from fastparse.templates.atoms import ARC_DIRECTION, SCOPES, Atom, Attribute, Template, template_text
 from fastparse.templates.grammar import ConjunctionReader
+from fastparse.templates.part_kinds import part_kind
 from fastparse.templates.source import MAX_TEMPLATES, Line
 
 MAX_ATOMS = 16
@@ -24,10 +25,11 @@ class TemplateSet:
     family: str
     main: tuple[Template, ...]
     labels: tuple[Template, ...]
+    pruning: tuple[Template, ...]
 
     @property
     def attributes(self) -> list[Attribute]:
-        atoms = (atom for template in self.main + self.labels for atom in template)
+        atoms = (atom for template in self.main + self.labels + self.pruning for atom in template)
         return list(dict.fromkeys(atom.what for atom in atoms if isinstance(atom.what, Attribute)))
 
 
@@ -39,7 +41,7 @@ def shipped_names() -> list[str]:
 def load_templates(name_or_path: str) -> TemplateSet:
     """A shipped name wins over a file of that name; write ./NAME for the file."""
     if (name := name_or_path.lower()) in shipped_names():
-        return parse_templates((resources.files(_SHIPPED) / f"{name}.txt").read_text("utf-8"), name)
+        return parse_templates(_shipped_source(name), name)
     if not os.path.exists(name_or_path):
         hint = suggestion(Path(name).stem, shipped_names())
         raise FastparseError(f"{name_or_path}: neither a file nor the name of shipped templates; {hint}")
@@ -59,19 +61,31 @@ def parse_templates(source: str, name: str) -> TemplateSet:
     lines = re.split(r"\r\n?|\n", source)
     for number, text in enumerate(lines, 1):
         reader.read(Line(name, number, text))
-    main, *rest = reader.sections
+    if reader.family == "graph" and "@pruning" not in reader.sections:
+        # Its text joins the source, so that a stored model does not depend on what a release ships.
+        shipped = _shipped_source("graph")
+        return parse_templates(f"{source}\n{shipped[shipped.index('@pruning') :]}", name)
+    main, pruning = reader.sections["main"], reader.sections.get("@pruning", set())
     if not main:
-        raise FastparseError(f"{name}: no template scores the tree; add one, such as 's0.upos s1.upos'")
-    labels = rest[0] if rest and rest[0] else main
+        example = "h.upos d.upos" if reader.family == "graph" else "s0.upos s1.upos"
+        raise FastparseError(f"{name}: no template scores the tree; add one, such as '{example}'")
+    if reader.family == "graph" and not pruning:
+        raise FastparseError(f"{name}: @pruning has no template; add some, or remove it to get the usual ones")
+    labels = reader.sections.get("@labels") or {tuple(a for a in each if not a.segment) for each in main}
     # A label means little without its arc's direction, so every label template is joined with it.
     directed = {_conjunction([*template, ARC_DIRECTION]) for template in labels}
-    return TemplateSet("\n".join(lines), reader.family, _ordered(main), _ordered(directed))
+    return TemplateSet("\n".join(lines), reader.family, *map(_ordered, (main, directed, pruning)))
+
+
+def _shipped_source(name: str) -> str:
+    return (resources.files(_SHIPPED) / f"{name}.txt").read_text("utf-8")
 
 
 class _FileReader:
     def __init__(self) -> None:
         self.family = "transition"
-        self.sections: list[set[Template]] = [set()]
+        self.sections: dict[str, set[Template]] = {"main": set()}
+        self._section = "main"
         self._also: list[list[Atom]] = []
         self._started = False
         self._count = 0
@@ -95,16 +109,16 @@ class _FileReader:
                     directive.end(), f"unknown kind of parser '{rest}'; {suggestion(rest, SCOPES)}"
                 )
             self.family = rest
-        elif name == "@labels":
-            if len(self.sections) > 1:
-                raise line.error(directive.start(1), "@labels comes only once; remove this one")
+        elif name in SCOPES[self.family]:
+            if name in self.sections:
+                raise line.error(directive.start(1), f"{name} comes only once; remove this one")
             if rest:
-                raise line.error(directive.end(), "@labels stands alone; move this to the next line")
-            self.sections.append(set())
+                raise line.error(directive.end(), f"{name} stands alone; move this to the next line")
+            self.sections[name], self._section, self._also = set(), name, []
         elif name == "@also":
             self._also = self._conjunctions(line, directive.end()) if rest else []
         else:
-            hint = suggestion(name, ["@parser", "@labels", "@also"])
+            hint = suggestion(name, ["@parser", "@also", *list(SCOPES[self.family])[1:]])
             raise line.error(directive.start(1), f"unknown directive '{name}'; {hint}")
 
     def _add(self, line: Line) -> None:
@@ -117,10 +131,15 @@ class _FileReader:
                 template = _conjunction(atoms + also)
                 if len(template) > MAX_ATOMS:
                     raise line.error(0, f"a template joins at most {MAX_ATOMS} parts; split it")
-                self.sections[-1].add(template)
+                if self._section == "main":
+                    try:
+                        part_kind(template)
+                    except ValueError as fault:
+                        raise line.error(0, f"no decoder can use '{template_text(template)}': {fault}") from None
+                self.sections[self._section].add(template)
 
     def _conjunctions(self, line: Line, start: int) -> list[list[Atom]]:
-        scope = SCOPES[self.family][len(self.sections) - 1]
+        scope = SCOPES[self.family][self._section]
         return [ConjunctionReader(line, expansion, scope).atoms() for expansion in line.expand(start)]
 
 

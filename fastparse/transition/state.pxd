@@ -1,7 +1,7 @@
 # Arc-standard with SWAP (Nivre 2009). States and nodes never change once made, so that a beam's
 # states share what they have in common. The root lies at the bottom of the stack.
 from fastparse.templates.arena cimport Arena, take
-from fastparse.templates.node cimport LEFT, NEXT, RIGHT, Node, attach, is_missing, position
+from fastparse.templates.node cimport LEFT, NEXT, RIGHT, Link, Node, attach, is_missing, position, set_label
 from fastparse.templates.words cimport Sentence
 
 
@@ -77,6 +77,8 @@ cdef inline State* successor(const State* state, Action action, int label, Arena
     cdef const Node* s0 = state.stack
     cdef const Node* s1 = below(s0)
     cdef Node* head
+    cdef Node* dependent
+    cdef Link side = LEFT if action == LEFT_ARC else RIGHT
     cdef State* next = <State*>take(arena, sizeof(State))
     next[0] = State(s0, state.buffer, state, state.score, action, label, state.swaps_left)
     if action == SHIFT:
@@ -88,8 +90,9 @@ cdef inline State* successor(const State* state, Action action, int label, Arena
         next.swaps_left -= 1
     else:
         next.stack = head = pushed(head_of(state, action), below(s1), arena)
-        attach(head, pushed(dependent_of(state, action), NULL, arena), LEFT if action == LEFT_ARC else RIGHT,
-               label)
+        dependent = pushed(dependent_of(state, action), NULL, arena)
+        attach(head, dependent, side)
+        set_label(head, dependent, side, label)
     return next
 
 

@@ -1,0 +1,86 @@
+"""Exact decoders for your own arc scores.
+
+`scores[d, h]` scores head h for word d, and index 0 is the root. -inf forbids an arc. Row 0 and the
+diagonal are ignored. A batch has one more axis in front, and `lengths` gives each sentence's number of
+words, without the root; what lies beyond is padding, and is ignored.
+
+>>> mst([[0, 0, 0], [1, 0, 5], [4, 2, 0]]).tolist()
+[-1, 2, 0]
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fastparse.errors import FastparseError
+from fastparse.graph import first_order as _first_order
+
+__all__ = ["eisner", "marginals", "mst"]
+
+_MAX_WORDS = 10_000
+
+
+def mst(scores: ArrayLike, single_root: bool = True, *, lengths: ArrayLike | None = None) -> NDArray[np.int64]:
+    """The heads of the best tree, by Chu-Liu-Edmonds. The root and the padding get -1."""
+    return _decode(scores, lengths, False, single_root, soft=False)
+
+
+def eisner(scores: ArrayLike, single_root: bool = True, *, lengths: ArrayLike | None = None) -> NDArray[np.int64]:
+    """The heads of the best projective tree. The root and the padding get -1."""
+    return _decode(scores, lengths, True, single_root, soft=False)
+
+
+def marginals(
+    scores: ArrayLike, single_root: bool = True, *, projective: bool = False, lengths: ArrayLike | None = None
+) -> NDArray[np.float64]:
+    """Each arc's probability, in the shape of `scores`, where a tree's is proportional to exp(its score)."""
+    return _decode(scores, lengths, projective, single_root, soft=True)
+
+
+def _decode(
+    scores: ArrayLike, lengths: ArrayLike | None, projective: bool, single_root: bool, soft: bool
+) -> NDArray[Any]:
+    array = _as_scores(scores)
+    batch = array if array.ndim == 3 else array[None]
+    results = np.zeros(batch.shape) if soft else np.full(batch.shape[:2], -1, np.int64)
+    for index, n_words in enumerate(_as_lengths(lengths, *batch.shape[:2])):
+        size, prefix = n_words + 1, f"{index}, " if array.ndim == 3 else ""
+        matrix = np.ascontiguousarray(batch[index, :size, :size], np.float64)
+        if place := _first_order.find_bad_score(matrix):
+            cause = "a score is a number within ±1e150, or -inf to forbid the arc"
+            raise FastparseError(f"scores[{prefix}{place[0]}, {place[1]}] is {matrix[place]}; {cause}")
+        result = _first_order.solve(matrix, projective, single_root, soft)
+        if result is None:
+            tree = "projective " * projective + "tree" + " with a single root" * bool(single_root)
+            raise FastparseError(f"scores[{prefix}:, :] allows no {tree}: too many arcs are -inf")
+        if soft:
+            results[index, :size, :size] = result[0]
+        else:
+            results[index, :size] = result
+    return results if array.ndim == 3 else results[0]
+
+
+def _as_scores(scores: ArrayLike) -> NDArray[Any]:
+    try:
+        array = np.asarray(scores)
+    except ValueError:
+        raise FastparseError("the rows of scores differ in length; pad them, and pass lengths") from None
+    if array.dtype.kind not in "biuf":
+        raise FastparseError(f"scores must be real numbers, not {array.dtype}")
+    if array.ndim not in (2, 3) or not 0 < array.shape[-1] == array.shape[-2]:
+        raise FastparseError(f"scores must have the shape (n + 1, n + 1) or (batch, n + 1, n + 1), not {array.shape}")
+    if array.shape[-1] > _MAX_WORDS + 1:
+        raise FastparseError(f"scores are for {array.shape[-1] - 1} words, and the limit is {_MAX_WORDS}")
+    return array
+
+
+def _as_lengths(lengths: ArrayLike | None, n_sentences: int, size: int) -> list[int]:
+    if lengths is None:
+        return [size - 1] * n_sentences
+    array = np.atleast_1d(lengths)
+    if array.shape != (n_sentences,) or (n_sentences and array.dtype.kind not in "iu"):
+        raise FastparseError(f"lengths must be {n_sentences} integers, one for each sentence")
+    if ((array < 0) | (array >= size)).any():
+        raise FastparseError(f"lengths count words without the root, so they go from 0 to {size - 1}")
+    return [int(length) for length in array]

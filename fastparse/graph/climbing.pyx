@@ -1,0 +1,100 @@
+"""Hill climbing (McDonald and Pereira 2006): change one head at a time, while the tree's score rises."""
+
+from fastparse.graph.graph cimport NOBODY, is_candidate
+from fastparse.graph.tree cimport dominates, move, part_of
+from fastparse.templates.arena cimport take
+
+cdef double LEAST_GAIN = 1e-6  # more than rounding, so that the climb ends
+
+
+cdef struct Climb:
+    Tree* tree
+    Shape shape
+    double* families  # for each word, the score of all the parts that it heads
+
+
+cdef int climb(Parts parts, Tree* tree, Shape shape, Arena* arena) except -1 nogil:
+    cdef Climb state = Climb(tree, shape, <double*>take(arena, tree.size * sizeof(double)))
+    cdef int word, unchanged = 0
+    for word in range(tree.size):
+        state.families[word] = family_score(parts, tree, word)
+    word = 0
+    while unchanged < tree.size - 1:
+        word = word % (tree.size - 1) + 1
+        unchanged = 0 if improve(parts, &state, word) else unchanged + 1
+    return 0
+
+
+cdef double family_score(Parts parts, const Tree* tree, int head) except? -1 nogil:
+    cdef double total = 0
+    cdef int side, word
+    for side in range(2):
+        word = tree.outermost[2 * head + side]
+        while word != NOBODY:
+            total += parts.score(part_of(tree, word))
+            word = tree.inner[word]
+    return total
+
+
+cdef int improve(Parts parts, Climb* state, int word) except -1 nogil:
+    """Try the word's other heads. If its new head lies below it, they swap places; so does a new root."""
+    cdef const Tree* tree = state.tree
+    cdef int head, old, changed = False
+    for head in range(tree.size):
+        old = tree.head[word]
+        if head == old or not is_candidate(parts.graph, head, word):
+            continue
+        if head == 0 and state.shape.single_root:
+            changed |= attempt(parts, state, 0, word, word, tree.outermost[1])
+        elif dominates(tree, word, head):
+            changed |= attempt(parts, state, old, head, head, word)
+        else:
+            changed |= attempt(parts, state, head, word, head, word)
+    return changed
+
+
+cdef int attempt(Parts parts, Climb* state, int head, int word, int head2, int word2) except -1 nogil:
+    """Set two arcs, which may be the same, and keep them if the score rises."""
+    if not is_candidate(parts.graph, head, word) or not is_candidate(parts.graph, head2, word2):
+        return False
+    cdef Tree* tree = state.tree
+    cdef int i, old = tree.head[word], old2 = tree.head[word2], n_touched = 0
+    cdef int touched[6]
+    cdef double scores[6]
+    cdef double gain = 0
+    move(tree, head, word)
+    move(tree, head2, word2)
+    if not state.shape.projective or not (is_crossed(tree, word) or is_crossed(tree, word2)):
+        touched[:] = [old, head, word, old2, head2, word2]
+        n_touched = keep_distinct(touched, 6)
+        for i in range(n_touched):
+            scores[i] = family_score(parts, tree, touched[i])
+            gain += scores[i] - state.families[touched[i]]
+    if not gain > LEAST_GAIN:
+        move(tree, old2, word2)
+        move(tree, old, word)
+        return False
+    for i in range(n_touched):
+        state.families[touched[i]] = scores[i]
+    return True
+
+
+cdef bint is_crossed(const Tree* tree, int word) noexcept nogil:
+    cdef int other, head, low = min(word, tree.head[word]), high = max(word, tree.head[word])
+    for other in range(1, tree.size):
+        head = tree.head[other]
+        if (not low <= head <= high) if low < other < high else (low < head < high and not low <= other <= high):
+            return True
+    return False
+
+
+cdef inline int keep_distinct(int* words, int n) noexcept nogil:
+    cdef int i, j, count = 0
+    for i in range(n):
+        j = 0
+        while words[j] != words[i]:
+            j += 1
+        if j >= count:
+            words[count] = words[i]
+            count += 1
+    return count

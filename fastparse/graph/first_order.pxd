@@ -1,0 +1,12 @@
+from libc.stdint cimport int32_t
+
+from fastparse.templates.arena cimport Arena
+
+
+cdef struct Shape:  # the trees that a search may return
+    bint projective
+    bint single_root
+
+
+cdef int best_tree(const double* scores, int size, Shape shape, int32_t* heads, Arena* arena) except -1 nogil
+cdef double marginals(const double* scores, int size, Shape shape, double* arcs, Arena* arena) except? -1 nogil

@@ -1,0 +1,70 @@
+# A sentence's candidate arcs, and the parts that a tree over them is scored by. Words go by position.
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t
+from libc.stdlib cimport abs
+
+from fastparse.templates.arena cimport Arena, take
+
+
+cdef enum:
+    NOBODY = -1
+
+
+cdef struct Part:  # an arc in its tree. Siblings are the next two dependents towards the head.
+    int head, dependent, grandparent, sibling, sibling2
+
+
+cdef struct Arc:
+    int head, dependent
+    double* sibling_scores   # with no sibling, then with each candidate from this one towards the head
+
+
+cdef struct Graph:
+    int size                 # the words and the root
+    double* scores           # by dependent, then head; -inf where an arc is pruned
+    int n_arcs
+    Arc* arcs                # sorted by head, then dependent
+    int32_t* first_arc       # of each head, and the end
+    int32_t* index           # like `scores`: where a candidate stands in `arcs`
+
+
+cdef inline Part arc_part(int head, int dependent) noexcept nogil:
+    return Part(head, dependent, NOBODY, NOBODY, NOBODY)
+
+
+cdef inline bint is_candidate(const Graph* graph, int head, int dependent) noexcept nogil:
+    return graph.scores[dependent * graph.size + head] > -INFINITY
+
+
+cdef inline int list_arcs(Graph* graph, Arena* arena) except -1 nogil:
+    """Index the arcs that have a finite score."""
+    cdef int head, dependent, size = graph.size, n_arcs = 0
+    for head in range(size * size):
+        n_arcs += graph.scores[head] > -INFINITY
+    graph.arcs, graph.n_arcs = <Arc*>take(arena, n_arcs * sizeof(Arc)), 0
+    graph.first_arc = <int32_t*>take(arena, (size + 1) * sizeof(int32_t))
+    graph.index = <int32_t*>take(arena, size * size * sizeof(int32_t))
+    for head in range(size):
+        graph.first_arc[head] = graph.n_arcs
+        for dependent in range(1, size):
+            if is_candidate(graph, head, dependent):
+                graph.arcs[graph.n_arcs] = Arc(head, dependent, NULL)
+                graph.index[dependent * size + head] = graph.n_arcs
+                graph.n_arcs += 1
+    graph.first_arc[size] = graph.n_arcs
+    return 0
+
+
+cdef inline int inward(const Arc* arc) noexcept nogil:
+    """The step in `arcs` that leads to a sibling nearer to the head."""
+    return 1 if arc.dependent < arc.head else -1
+
+
+cdef inline int count_inner(const Graph* graph, int index) noexcept nogil:
+    """How many of the head's candidates lie under this arc."""
+    cdef const Arc* arc = &graph.arcs[index]
+    cdef int step = inward(arc), at = index + step
+    while (graph.first_arc[arc.head] <= at < graph.first_arc[arc.head + 1]
+           and inward(&graph.arcs[at]) == step):
+        at += step
+    return abs(at - index) - 1

@@ -1,0 +1,8 @@
+from fastparse.graph.tree cimport Tree
+from fastparse.learners.labeller cimport Labeller
+from fastparse.templates.arena cimport Arena
+from fastparse.templates.words cimport Sentence
+
+
+cdef int label_tree(Labeller labeller, Sentence* sentence, const Tree* tree, bint learn,
+                    Arena* arena) except -1 nogil

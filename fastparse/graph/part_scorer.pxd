@@ -1,0 +1,65 @@
+cimport cython
+
+from fastparse.graph.graph cimport NOBODY, Part
+from fastparse.learners.scorer cimport Scorer
+from fastparse.simd.dispatch cimport ROWS
+from fastparse.templates.arena cimport Arena
+from fastparse.templates.extractor cimport Extractor
+from fastparse.templates.node cimport DEPENDENT, GRANDPARENT, HEAD, SIBLING, SIBLING2, Node
+from fastparse.templates.words cimport Sentence
+
+
+cdef enum Segment:
+    NO_SEGMENT, BEFORE_ARC, BETWEEN, AFTER_ARC
+
+
+@cython.final
+cdef class PartScorer:
+    cdef Scorer scorer
+    cdef bint sees_grandparent, sees_sibling, sees_sibling2
+    cdef Segment segment
+    cdef int attribute
+    cdef const Sentence* sentence
+    cdef int* repeats          # for each word, the last one before it with the same attribute
+    cdef int n_rows
+    cdef double* totals[ROWS]  # NULL in rows that hold a gradient
+
+    cdef int start(self, const Sentence* sentence, Arena* arena) except -1 nogil
+    cdef int queue_segment(self, Part part, double* total, float gradient) except -1 nogil
+    cdef int flush(self) except -1 nogil
+
+    cdef inline int ask(self, Part part, double* total) except -1 nogil:
+        """Add the part's score to `total`, by the next `flush`."""
+        return self.queue_segment(part, total, 0) if self.segment else self.queue(part, total, 0)
+
+    cdef inline int tell(self, Part part, float gradient) except -1 nogil:
+        """Learn from the gradient of the loss by the part's score. Flush between asking and telling."""
+        return self.queue_segment(part, NULL, gradient) if self.segment else self.queue(part, NULL, gradient)
+
+    cdef inline int queue(self, Part part, double* total, float gradient) except -1 nogil:
+        self.scorer.features.anchor(HEAD, self.n_rows, self.sentence.nodes + part.head)
+        self.scorer.features.anchor(DEPENDENT, self.n_rows, self.sentence.nodes + part.dependent)
+        if self.sees_grandparent or self.sees_sibling:
+            show_relatives(self.scorer.features, self.n_rows, self.sentence, part)
+        self.totals[self.n_rows] = total
+        if not total:
+            self.scorer.gradient[self.n_rows, 0] = gradient
+        self.n_rows += 1
+        return self.flush() if self.n_rows == ROWS else 0
+
+    cdef inline Part seen(self, Part part) noexcept nogil:
+        """The part without the words that this kind of part leaves out."""
+        return Part(part.head, part.dependent, part.grandparent if self.sees_grandparent else NOBODY,
+                    part.sibling if self.sees_sibling else NOBODY,
+                    part.sibling2 if self.sees_sibling2 else NOBODY)
+
+
+cdef inline void show_relatives(Extractor features, int row, const Sentence* sentence,
+                                Part part) noexcept nogil:
+    features.anchor(GRANDPARENT, row, node_at(sentence, part.grandparent))
+    features.anchor(SIBLING, row, node_at(sentence, part.sibling))
+    features.anchor(SIBLING2, row, node_at(sentence, part.sibling2))
+
+
+cdef inline const Node* node_at(const Sentence* sentence, int word) noexcept nogil:
+    return sentence.missing if word == NOBODY else sentence.nodes + word

@@ -1,0 +1,136 @@
+"""All the kinds of part in a model. Arcs and sibling pairs are scored at once, higher parts on demand."""
+
+cimport cython
+from libc.math cimport fabs
+from libc.stdlib cimport abs, calloc, free
+from libc.string cimport memcmp, memset
+
+from fastparse.graph.graph cimport NOBODY, Arc, arc_part, count_inner, inward
+from fastparse.graph.part_scorer cimport PartScorer
+from fastparse.graph.tree cimport part_of
+from fastparse.templates.arena cimport take
+
+cdef enum:
+    WORD_BITS = 11
+    MEMO_BITS = 14
+    MAX_STAMP = 1 << 16  # a memo's key names its sentence, so memos are seldom cleared
+
+MAX_WORDS = 2000  # a position, or NOBODY, must fit in WORD_BITS
+cdef double NEGLIGIBLE = 2e-3  # a gradient that is not worth finding the features for
+
+
+@cython.final
+cdef class Parts:
+    def __init__(self, of_arcs, of_siblings, higher):
+        self.owned = [*of_arcs, *of_siblings, *higher]
+        self.n_of_arcs, self.n_scorers = len(of_arcs), len(self.owned)
+        self.first_higher = self.n_scorers - len(higher)
+        self.scorers = <PyObject**>calloc(self.n_scorers, sizeof(PyObject*))
+        self.memos = <Memo*>calloc(1 << MEMO_BITS if higher else 1, sizeof(Memo))
+        if not self.scorers or not self.memos:
+            raise MemoryError
+        for i, scorer in enumerate(self.owned):
+            self.scorers[i] = <PyObject*><PartScorer?>scorer
+
+    def __dealloc__(self):
+        free(self.scorers)
+        free(self.memos)
+
+    cdef int start(self, const Sentence* sentence, Graph* graph, Arena* arena) except -1 nogil:
+        """Add the scores of the candidate arcs to the graph, and score their sibling pairs."""
+        cdef const Arc* arc
+        cdef int i, index
+        self.graph = graph
+        self.n_sentences = self.n_sentences % MAX_STAMP + 1
+        if self.n_sentences == 1 and self.has_higher():
+            memset(self.memos, 0, sizeof(Memo) << MEMO_BITS)
+        for i in range(self.n_scorers):
+            (<PartScorer>self.scorers[i]).start(sentence, arena)
+        for i in range(self.n_of_arcs):
+            for index in range(graph.n_arcs):
+                arc = &graph.arcs[index]
+                (<PartScorer>self.scorers[i]).ask(
+                    arc_part(arc.head, arc.dependent), &graph.scores[arc.dependent * graph.size + arc.head]
+                )
+            (<PartScorer>self.scorers[i]).flush()
+        return 0 if self.is_first_order() else self.score_siblings(graph, arena)
+
+    cdef int score_siblings(self, Graph* graph, Arena* arena) except -1 nogil:
+        cdef Arc* arc
+        cdef Part part
+        cdef int i, index, k, n_scores
+        for index in range(graph.n_arcs):
+            arc, n_scores = &graph.arcs[index], 1 + count_inner(graph, index)
+            arc.sibling_scores = <double*>take(arena, n_scores * sizeof(double))
+            memset(arc.sibling_scores, 0, n_scores * sizeof(double))
+            part = arc_part(arc.head, arc.dependent)
+            for i in range(self.n_of_arcs, self.first_higher):
+                for k in range(n_scores):
+                    part.sibling = arc[k * inward(arc)].dependent if k else NOBODY
+                    (<PartScorer>self.scorers[i]).ask(part, &arc.sibling_scores[k])
+        for i in range(self.n_of_arcs, self.first_higher):
+            (<PartScorer>self.scorers[i]).flush()
+        return 0
+
+    cdef double score(self, Part part) except? -1 nogil:
+        """Everything that one word adds to its tree's score. Its arc and its sibling's are candidates."""
+        cdef const Graph* graph = self.graph
+        cdef int i, at = part.dependent * graph.size + part.head, index = graph.index[at], k = 0
+        cdef double total = graph.scores[at]
+        cdef uint64_t key
+        cdef Memo* memo
+        if self.is_first_order():
+            return total
+        if part.sibling != NOBODY:
+            k = abs(graph.index[part.sibling * graph.size + part.head] - index)
+        total += graph.arcs[index].sibling_scores[k]
+        for i in range(self.first_higher, self.n_scorers):
+            key = packed((<PartScorer>self.scorers[i]).seen(part), 4 * self.n_sentences + i - self.first_higher)
+            memo = &self.memos[key * 0x9E3779B97F4A7C15ULL >> (64 - MEMO_BITS)]
+            if memo.key != key:
+                memo[0] = Memo(key, 0)
+                (<PartScorer>self.scorers[i]).ask(part, &memo.score)
+                (<PartScorer>self.scorers[i]).flush()
+            total += memo.score
+        return total
+
+    cdef int learn_arcs(self, const double* gradient) except -1 nogil:
+        """`gradient` is laid out like the graph's scores."""
+        cdef const Arc* arc
+        cdef double slope
+        cdef int i, index
+        for index in range(self.graph.n_arcs):
+            arc = &self.graph.arcs[index]
+            slope = gradient[arc.dependent * self.graph.size + arc.head]
+            if fabs(slope) > NEGLIGIBLE:
+                for i in range(self.n_of_arcs):
+                    (<PartScorer>self.scorers[i]).tell(arc_part(arc.head, arc.dependent), slope)
+        return self.finish_learning()
+
+    cdef int learn_trees(self, const Tree* gold, const Tree* rival) except -1 nogil:
+        """Raise the parts that only the gold tree has, and lower those that only its rival has."""
+        cdef Part right, wrong
+        cdef int i, word
+        for i in range(self.n_scorers):
+            for word in range(1, gold.size):
+                right = (<PartScorer>self.scorers[i]).seen(part_of(gold, word))
+                wrong = (<PartScorer>self.scorers[i]).seen(part_of(rival, word))
+                if memcmp(&right, &wrong, sizeof(Part)):
+                    (<PartScorer>self.scorers[i]).tell(right, -1)
+                    (<PartScorer>self.scorers[i]).tell(wrong, 1)
+        return self.finish_learning()
+
+    cdef int finish_learning(self) except -1 nogil:
+        cdef int i
+        for i in range(self.n_scorers):
+            (<PartScorer>self.scorers[i]).flush()
+            (<PartScorer>self.scorers[i]).scorer.guide.advance()
+        return 0
+
+
+cdef inline uint64_t packed(Part part, uint64_t stamp) noexcept nogil:
+    """No kind of part has both a grandparent and a second sibling, so four positions tell parts apart."""
+    stamp = stamp << WORD_BITS | part.head
+    stamp = stamp << WORD_BITS | part.dependent
+    stamp = stamp << WORD_BITS | part.sibling + 1
+    return stamp << WORD_BITS | max(part.grandparent, part.sibling2) + 1

@@ -1,0 +1,22 @@
+cimport cython
+from libc.stdint cimport int32_t
+
+from fastparse.graph.graph cimport Graph
+from fastparse.graph.part_scorer cimport PartScorer
+from fastparse.templates.arena cimport Arena
+from fastparse.templates.words cimport Sentence
+
+
+@cython.final
+cdef class Pruner:
+    cdef PartScorer arcs
+    cdef int most_heads
+    cdef double gap
+    cdef Arena arena
+
+    cdef int score_all(self, const Sentence* sentence, Graph* graph, Arena* arena) except -1 nogil
+    cdef int prune(self, const Sentence* sentence, bint keep_gold, Graph* graph, Arena* arena) except -1 nogil
+    cdef void keep_best(self, double* scores, int size, double* best) noexcept nogil
+
+
+cdef void head_gradient(const double* scores, int size, const int32_t* heads, double* gradient) noexcept nogil

@@ -1,0 +1,122 @@
+"""The cheap first pass: a softmax over each word's heads, with few templates, picks the candidate arcs."""
+
+cimport cython
+from libc.math cimport INFINITY, exp, log
+
+from fastparse.graph.graph cimport arc_part, is_candidate, list_arcs
+from fastparse.graph.matrix_tree cimport log_sum_of_heads
+from fastparse.templates.arena cimport free_blocks, reuse, take
+from fastparse.templates.words cimport Words
+
+cdef double NEGLIGIBLE = 5e-3
+
+
+@cython.final
+cdef class Pruner:
+    """A word keeps at most `most_heads` heads, each at least `least_ratio` times as likely as its best."""
+
+    def __init__(self, PartScorer arcs, int most_heads, double least_ratio):
+        self.arcs, self.most_heads, self.gap = arcs, most_heads, -log(least_ratio)
+
+    def __dealloc__(self):
+        free_blocks(self.arena.block)
+
+    def learn(self, Words words):
+        cdef Sentence sentence
+        cdef Graph graph
+        cdef int index, at
+        with nogil:
+            for index in range(words.spans.shape[0]):
+                reuse(&self.arena)
+                words.load(index, &sentence, &self.arena)
+                self.score_all(&sentence, &graph, &self.arena)
+                head_gradient(graph.scores, graph.size, sentence.heads, graph.scores)
+                for at in range(graph.size, graph.size * graph.size):
+                    if abs(graph.scores[at]) > NEGLIGIBLE:
+                        self.arcs.tell(arc_part(at % graph.size, at // graph.size), graph.scores[at])
+                self.arcs.flush()
+                self.arcs.scorer.guide.advance()
+
+    def survey(self, Words words):
+        """Over the words with a known head: the share of gold arcs that survive. Also the heads for a word."""
+        cdef Sentence sentence
+        cdef Graph graph
+        cdef Py_ssize_t index, word, n_words = 0, n_arcs = 0, known = 0, survivors = 0
+        with nogil:
+            for index in range(words.spans.shape[0]):
+                reuse(&self.arena)
+                words.load(index, &sentence, &self.arena)
+                self.prune(&sentence, False, &graph, &self.arena)
+                n_words, n_arcs = n_words + sentence.n, n_arcs + graph.n_arcs
+                for word in range(sentence.n):
+                    if sentence.heads[word] >= 0:
+                        known += 1
+                        survivors += is_candidate(&graph, sentence.heads[word], word + 1)
+        return survivors / <double>known, n_arcs / <double>n_words
+
+    cdef int score_all(self, const Sentence* sentence, Graph* graph, Arena* arena) except -1 nogil:
+        cdef int head, dependent, size = sentence.n + 1
+        cdef double* score = <double*>take(arena, size * size * sizeof(double))
+        graph.size, graph.scores = size, score
+        self.arcs.start(sentence, arena)
+        for dependent in range(size):
+            for head in range(size):
+                score[0] = -INFINITY
+                if dependent and head != dependent:
+                    score[0] = 0
+                    self.arcs.queue(arc_part(head, dependent), score, 0)
+                score += 1
+        return self.arcs.flush()
+
+    cdef int prune(self, const Sentence* sentence, bint keep_gold, Graph* graph, Arena* arena) except -1 nogil:
+        """Make the graph of candidates, each with the score 0.
+
+        The best root arc and the chains of neighbours that lead to it stay, so there is always a tree.
+        """
+        cdef double* best = <double*>take(arena, self.most_heads * sizeof(double))
+        cdef double* row
+        cdef int word, root = 1, size = sentence.n + 1
+        self.score_all(sentence, graph, arena)
+        for word in range(2, size):
+            if graph.scores[word * size] > graph.scores[root * size]:
+                root = word
+        for word in range(1, size):
+            row = graph.scores + word * size
+            self.keep_best(row, size, best)
+            row[0 if word == root else word + 1 if word < root else word - 1] = 0
+            if keep_gold:
+                row[sentence.heads[word - 1]] = 0
+        return list_arcs(graph, arena)
+
+    cdef void keep_best(self, double* scores, int size, double* best) noexcept nogil:
+        cdef double least = -INFINITY
+        cdef int head, at, count = 0
+        for head in range(size):
+            least = max(least, scores[head] - self.gap)
+        for head in range(size):  # an insertion sort of the few that are good enough
+            if scores[head] >= least:
+                at = min(count, self.most_heads - 1)
+                count = at + 1
+                while at and best[at - 1] < scores[head]:
+                    best[at] = best[at - 1]
+                    at -= 1
+                best[at] = scores[head]
+                if count == self.most_heads:
+                    least = best[count - 1]
+        for at in range(count):  # of the heads that tie for the last place, only the first ones stay
+            count -= best[at] > least
+        for head in range(size):
+            count -= scores[head] == least
+            scores[head] = 0 if scores[head] > least or (scores[head] == least and count >= 0) else -INFINITY
+
+
+cdef void head_gradient(const double* scores, int size, const int32_t* heads, double* gradient) noexcept nogil:
+    """Of -log p(gold head), with a softmax for each word. `gradient` may be `scores` itself."""
+    cdef double total, gap
+    cdef int word, at
+    for word in range(1, size):
+        total = log_sum_of_heads(scores, size, word)
+        for at in range(word * size, (word + 1) * size):
+            gap = scores[at] - total
+            gradient[at] = exp(gap) if gap > -20 else 0
+        gradient[word * size + heads[word - 1]] -= 1

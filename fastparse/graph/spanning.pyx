@@ -1,0 +1,107 @@
+"""The maximum spanning tree: Chu-Liu-Edmonds in Tarjan's O(n²) form for dense graphs (1977)."""
+
+from libc.math cimport INFINITY
+
+from fastparse.templates.arena cimport take
+
+
+cdef struct Vertex:        # a word, or a contracted cycle
+    const double* scores   # of the best arc into it from each word
+    int32_t* entries       # the word where each of those arcs ends; NULL in a word
+    int head, dependent    # the chosen arc
+    int cycle              # the vertex that swallowed it, or 0
+    int visit              # the walk that reached it, or 0
+
+cdef struct Contraction:
+    int size, n_vertices
+    Vertex* vertices
+    int32_t* top           # the outermost vertex that holds each word
+
+
+cdef int chu_liu_edmonds(const double* scores, int size, bint single_root, int32_t* heads,
+                         Arena* arena) except -1 nogil:
+    """Fill `heads`, which has the root at 0. False if there is no tree. `scores` go by dependent, then head."""
+    if not search(scores, size, False, heads, arena):
+        return False
+    if single_root and count_roots(heads, size) > 1:
+        # Taking root arcs only as a last resort is an infinite penalty on each, with no loss of precision.
+        search(scores, size, True, heads, arena)
+        return count_roots(heads, size) == 1
+    return True
+
+
+cdef int count_roots(const int32_t* heads, int size) noexcept nogil:
+    cdef int word, count = 0
+    for word in range(1, size):
+        count += heads[word] == 0
+    return count
+
+
+cdef int search(const double* scores, int size, bint shun_root, int32_t* heads, Arena* arena) except -1 nogil:
+    cdef Contraction graph = Contraction(
+        size, size, <Vertex*>take(arena, 2 * size * sizeof(Vertex)), <int32_t*>take(arena, size * sizeof(int32_t))
+    )
+    cdef int word, at
+    for word in range(size):
+        graph.vertices[word] = Vertex(scores + word * size, NULL, 0, 0, 0, 0 if word else -1)
+        graph.top[word] = word
+    for word in range(1, size):  # follow best arcs backwards, until they meet the root or an earlier walk
+        at = graph.top[word]
+        while not graph.vertices[at].visit:
+            graph.vertices[at].visit = word
+            if not choose_arc(&graph, at, shun_root):
+                return False
+            at = graph.top[graph.vertices[at].head]
+            if graph.vertices[at].visit == word:
+                at = contract(&graph, at, arena)
+    expand(&graph, heads)
+    return True
+
+
+cdef inline bint choose_arc(Contraction* graph, int at, bint shun_root) noexcept nogil:
+    cdef Vertex* vertex = &graph.vertices[at]
+    cdef double best = -INFINITY if shun_root else vertex.scores[0]
+    cdef int word, head = 0
+    for word in range(1, graph.size):
+        if vertex.scores[word] > best and word != at:
+            best, head = vertex.scores[word], word
+    vertex.head, vertex.dependent = head, vertex.entries[head] if vertex.entries else at
+    return vertex.scores[head] > -INFINITY
+
+
+cdef int contract(Contraction* graph, int member, Arena* arena) except -1 nogil:
+    """Merge a cycle into a new vertex. An arc into it is worth its gain over the arc that it displaces."""
+    cdef double* scores = <double*>take(arena, graph.size * sizeof(double))
+    cdef int32_t* entries = <int32_t*>take(arena, graph.size * sizeof(int32_t))
+    cdef int word, cycle = graph.n_vertices
+    cdef Vertex* vertex
+    cdef double displaced
+    for word in range(graph.size):
+        scores[word], entries[word] = -INFINITY, 0
+    while not graph.vertices[member].cycle:
+        vertex = &graph.vertices[member]
+        vertex.cycle, displaced = cycle, vertex.scores[vertex.head]
+        for word in range(graph.size):
+            if vertex.scores[word] - displaced > scores[word]:
+                scores[word] = vertex.scores[word] - displaced
+                entries[word] = vertex.entries[word] if vertex.entries else member
+        member = graph.top[vertex.head]
+    for word in range(graph.size):
+        if graph.vertices[graph.top[word]].cycle:
+            graph.top[word], scores[word] = cycle, -INFINITY
+    graph.vertices[cycle] = Vertex(scores, entries, 0, 0, 0, 0)
+    graph.n_vertices += 1
+    return cycle
+
+
+cdef void expand(Contraction* graph, int32_t* heads) noexcept nogil:
+    """From the outside in, keep each vertex's arc, which displaces those of the vertices that it enters."""
+    cdef int at, inner
+    heads[0] = -1
+    for at in range(graph.n_vertices - 1, 0, -1):
+        if graph.vertices[at].visit:
+            inner = graph.vertices[at].dependent
+            heads[inner] = graph.vertices[at].head
+            while inner != at:
+                graph.vertices[inner].visit = 0
+                inner = graph.vertices[inner].cycle

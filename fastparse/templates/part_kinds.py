@@ -1,0 +1,47 @@
+"""The kinds of part in a graph model. A template's addresses imply which kind it scores."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from fastparse.templates.atoms import Atom, Template
+from fastparse.templates.node import Anchor
+
+
+class PartKind(NamedTuple):
+    grandparent: bool = False
+    siblings: int = 0
+    segment: Atom | None = None
+
+    @property
+    def name(self) -> str:
+        if self.segment:
+            return self.segment.text
+        if self.grandparent:
+            return "grand-siblings" if self.siblings else "grandparents"
+        return ("arcs", "siblings", "tri-siblings")[self.siblings]
+
+    @property
+    def is_first_order(self) -> bool:
+        return not self.grandparent and not self.siblings
+
+
+def part_kind(template: Template) -> PartKind:
+    """Raises ValueError if no kind of part holds all the template's addresses."""
+    anchors = {path.anchor for atom in template for path in atom.paths}
+    segments = [atom for atom in template if atom.segment]
+    siblings = 2 if Anchor.SIBLING2 in anchors else int(Anchor.SIBLING in anchors)
+    kind = PartKind(Anchor.GRANDPARENT in anchors, siblings, segments[0] if segments else None)
+    if len(segments) > 1:
+        raise ValueError("a template takes only one of between, before and after")
+    if segments and not kind.is_first_order:
+        raise ValueError(f"{segments[0].segment} goes with h and d, but not with g, sib or sib2")
+    if kind.grandparent and siblings == 2:
+        raise ValueError("g with sib2 is of the fourth order, and the search stops at the third")
+    return kind
+
+
+def by_kind(templates: Iterable[Template]) -> dict[PartKind, list[Template]]:
+    kinds: dict[PartKind, list[Template]] = {}
+    for template in templates:
+        kinds.setdefault(part_kind(template), []).append(template)
+    return kinds
