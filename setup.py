@@ -8,7 +8,14 @@ from setuptools import Extension, setup
 
 CHECKED = os.environ.get("FASTPARSE_CHECKED") == "1"
 # No fused multiply-adds, so that every vector tier rounds alike.
-FLAGS = ["-O3", "-ffp-contract=off", "-fno-math-errno", "-Wno-unused-function", "-g" if CHECKED else "-g0"]
+FLAGS = [
+    "-O3",
+    "-ffp-contract=off",
+    "-fno-math-errno",
+    "-fno-trapping-math",
+    "-Wno-unused-function",
+    "-g" if CHECKED else "-g0",
+]
 HEADERS = [str(path) for path in Path("fastparse/simd").glob("*.h")]
 # Cython's memoryview code is compiled once here, not once in each module.
 SHARED = "fastparse._cython"

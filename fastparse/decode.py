@@ -21,12 +21,16 @@ __all__ = ["eisner", "marginals", "mst"]
 _MAX_WORDS = 10_000
 
 
-def mst(scores: ArrayLike, single_root: bool = True, *, lengths: ArrayLike | None = None) -> NDArray[np.int64]:
+def mst(
+    scores: ArrayLike, single_root: bool = True, *, lengths: ArrayLike | None = None
+) -> NDArray[np.int64]:
     """The heads of the best tree, by Chu-Liu-Edmonds. The root and the padding get -1."""
     return _decode(scores, lengths, False, single_root, soft=False)
 
 
-def eisner(scores: ArrayLike, single_root: bool = True, *, lengths: ArrayLike | None = None) -> NDArray[np.int64]:
+def eisner(
+    scores: ArrayLike, single_root: bool = True, *, lengths: ArrayLike | None = None
+) -> NDArray[np.int64]:
     """The heads of the best projective tree. The root and the padding get -1."""
     return _decode(scores, lengths, True, single_root, soft=False)
 
@@ -69,7 +73,9 @@ def _as_scores(scores: ArrayLike) -> NDArray[Any]:
     if array.dtype.kind not in "biuf":
         raise FastparseError(f"scores must be real numbers, not {array.dtype}")
     if array.ndim not in (2, 3) or not 0 < array.shape[-1] == array.shape[-2]:
-        raise FastparseError(f"scores must have the shape (n + 1, n + 1) or (batch, n + 1, n + 1), not {array.shape}")
+        raise FastparseError(
+            f"scores must have the shape (n + 1, n + 1) or (batch, n + 1, n + 1), not {array.shape}"
+        )
     if array.shape[-1] > _MAX_WORDS + 1:
         raise FastparseError(f"scores are for {array.shape[-1] - 1} words, and the limit is {_MAX_WORDS}")
     return array

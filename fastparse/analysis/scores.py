@@ -55,7 +55,7 @@ def evaluate(
     gold: FilePath, system: FilePath, *, punct: bool = True, encoding: str = "utf-8"
 ) -> dict[str, float]:
     """UAS, LAS and CLAS, in percent, of a parsed file against a gold file with the same words."""
-    return Comparison.of(Treebank([gold], encoding), Treebank([system], encoding), punct).scores()
+    return Comparison.of(Treebank.read([gold], encoding), Treebank.read([system], encoding), punct).scores()
 
 
 def compare(gold: Treebank, system: Trees, counted: NDArray[np.bool_]) -> Comparison:

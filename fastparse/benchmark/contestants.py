@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fastparse.errors import FastparseError
-from fastparse.pipeline.settings import choose_settings
+from fastparse.pipeline.presets import choose_settings
 from fastparse.simd.dispatch import available_tiers
 
 UDPIPE = "udpipe"

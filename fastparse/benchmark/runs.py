@@ -44,7 +44,7 @@ def find_splits(folder: Path) -> dict[str, Path]:
 class Benchmark:
     def __init__(self, folder: Path, output: Path) -> None:
         self._splits, self._output = find_splits(folder), output
-        self._treebanks = {split: Treebank([path]) for split, path in self._splits.items()}
+        self._treebanks = {split: Treebank.read([path]) for split, path in self._splits.items()}
         self._texts = {
             split: b"".join(batch.conllu() for batch in treebank.batches)
             for split, treebank in self._treebanks.items()
@@ -67,7 +67,9 @@ class Benchmark:
         for seed in range(1, 2 if isinstance(contestant, UDPipe) else seeds + 1):
             model, seconds = self._trained(contestant, seed)
             self._parse(contestant, model, self._scratch / "test")
-            comparisons.append(Comparison.of(self._treebanks["test"], Treebank([self._scratch / "parsed"])))
+            comparisons.append(
+                Comparison.of(self._treebanks["test"], Treebank.read([self._scratch / "parsed"]))
+            )
             times += [] if seconds is None else [seconds]
         scores = [comparison.scores() for comparison in comparisons]
         return {

@@ -3,7 +3,8 @@ from typing import Any
 import click
 
 from fastparse.cli import options
-from fastparse.pipeline.settings import DECODERS, LEARNERS, PRESETS
+from fastparse.pipeline.presets import PRESETS
+from fastparse.pipeline.settings import DECODERS, HYPERPARAMETERS, LEARNERS
 
 _PRESETS = "\b\nPresets:\n" + "\n".join(f"  {name:<18}{preset.summary}" for name, preset in PRESETS.items())
 
@@ -21,16 +22,21 @@ _PRESETS = "\b\nPresets:\n" + "\n".join(f"  {name:<18}{preset.summary}" for name
 @click.option("--beam", type=int, metavar="K", help="The width of the beam; 1 is greedy search.")
 @click.option("--epochs", type=int, metavar="N", help="The most passes over the data.")
 @click.option("--seed", type=int, metavar="N", help="The same seed gives the same model. [default: 1]")
+@click.option(
+    "--set", "changes", metavar="NAME=VALUE", multiple=True, help=f"One of {', '.join(HYPERPARAMETERS)}."
+)
+@click.option("--vectors", metavar="FILE", help="Word vectors in word2vec's text format, for mlp.")
 @click.option("--skip-invalid", is_flag=True, help="Leave out sentences that are not trees.")
 @click.option("--multi-root", is_flag=True, help="Allow several words with HEAD 0, as CoNLL-X does.")
 @options.encoding
-def train(treebank: tuple[str, ...], output: str, **flags: Any) -> None:
+def train(treebank: tuple[str, ...], output: str, changes: tuple[str, ...], **flags: Any) -> None:
     """Train a parser on CoNLL-U or CoNLL-X files."""
     from fastparse.corpus.files import replace_atomically
     from fastparse.pipeline import training
     from fastparse.pipeline.model_file import write_model
 
-    options.refuse_to_overwrite(output, [*treebank, flags["dev"], flags["templates"]])
+    options.refuse_to_overwrite(output, [*treebank, flags["dev"], flags["templates"], flags["vectors"]])
+    flags["hyperparameters"] = dict(change.partition("=")[::2] for change in changes)
     with replace_atomically(output) as stream:  # opened first, so that a bad path costs no training
         write_model(training.train(treebank, **flags)._model, stream)
     click.echo(f"wrote {output}", err=True)

@@ -9,6 +9,7 @@ from fastparse.corpus.batch import Batch, Column
 from fastparse.corpus.files import FilePath
 from fastparse.corpus.reader import read_batches, text_batches
 from fastparse.corpus.scanner import Scanner
+from fastparse.corpus.treebank import Treebank
 from fastparse.errors import FastparseError
 
 _SENTENCES_IN_A_BATCH = 256
@@ -119,6 +120,10 @@ def as_batches(sentences: Iterable[Sentence]) -> Iterator[Batch]:
     for _, alike in itertools.groupby(sentences, _count_fields):
         while group := list(itertools.islice(alike, _SENTENCES_IN_A_BATCH)):
             yield as_batch(group)
+
+
+def as_treebank(sentences: Iterable[Sentence]) -> Treebank:
+    return Treebank([("<sentences>", as_batches(sentences))])
 
 
 def _count_fields(sentence: object) -> int:

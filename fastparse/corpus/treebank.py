@@ -23,14 +23,13 @@ class Fault(NamedTuple):
 class Treebank:
     """Words are numbered through all the files; `spans` has each sentence's first word and its end."""
 
-    def __init__(self, paths: Iterable[FilePath], encoding: str = "utf-8") -> None:
+    def __init__(self, files: Iterable[tuple[str, Iterable[Batch]]]) -> None:
         self.batches: list[Batch] = []
         self.files: list[range] = []  # the words of each file
         lines = []
-        for path in paths:
-            batches = list(read_batches(path, encoding))
-            if not batches:
-                raise FastparseError(f"{display_name(path)}: the file holds no sentences")
+        for name, source in files:
+            if not (batches := list(source)):
+                raise FastparseError(f"{name}: the file holds no sentences")
             first = self.files[-1].stop if self.files else 0
             self.files.append(range(first, first + sum(batch.n_words for batch in batches)))
             self.batches += map(composed, batches)
@@ -43,6 +42,10 @@ class Treebank:
         lengths = np.concatenate([np.diff(batch.starts) for batch in self.batches])
         ends = np.cumsum(lengths)
         self.spans: NDArray[np.int32] = np.stack([ends - lengths, ends], axis=1).astype(np.int32)
+
+    @classmethod
+    def read(cls, paths: Iterable[FilePath], encoding: str = "utf-8") -> "Treebank":
+        return cls((display_name(path), read_batches(path, encoding)) for path in paths)
 
     def column(self, column: Column) -> list[str]:
         return [value for batch in self.batches for value in batch.column(column)]

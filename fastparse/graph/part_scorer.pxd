@@ -21,11 +21,13 @@ cdef class PartScorer:
     cdef int attribute
     cdef const Sentence* sentence
     cdef int* repeats          # for each word, the last one before it with the same attribute
+    cdef const int[:, ::1] bags  # a network's segments: the template, which segment, the attribute, the seed
     cdef int n_rows
     cdef double* totals[ROWS]  # NULL in rows that hold a gradient
 
     cdef int start(self, const Sentence* sentence, Arena* arena) except -1 nogil
     cdef int queue_segment(self, Part part, double* total, float gradient) except -1 nogil
+    cdef void extract(self, int n_rows) noexcept nogil
     cdef int flush(self) except -1 nogil
 
     cdef inline int ask(self, Part part, double* total) except -1 nogil:

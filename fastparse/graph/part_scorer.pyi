@@ -1,8 +1,6 @@
-from collections.abc import Sequence
-
 from fastparse.learners.scorer import Scorer
-from fastparse.templates.atoms import Attribute
 from fastparse.templates.part_kinds import PartKind
+from fastparse.templates.program import Program
 
 class PartScorer:
-    def __init__(self, scorer: Scorer, kind: PartKind, attributes: Sequence[Attribute]) -> None: ...
+    def __init__(self, scorer: Scorer, kind: PartKind, program: Program) -> None: ...

@@ -1,25 +1,46 @@
 """Scores one kind of part, a block at a time. A segment counts once for each distinct value in it."""
 
 cimport cython
+from libc.stdint cimport uint32_t
 
 from fastparse.templates.arena cimport take
-from fastparse.templates.node cimport SEGMENT
+from fastparse.templates.extractor cimport BAG_BITS
+from fastparse.templates.node cimport SEGMENT, position
+
+import numpy as np
+
+from fastparse.templates.atoms import SEGMENTS
+
+
+cdef struct Gap:  # the words strictly between two positions
+    int low, high
 
 
 @cython.final
 cdef class PartScorer:
-    def __init__(self, Scorer scorer, kind, attributes):
+    def __init__(self, Scorer scorer, kind, program):
         self.scorer = scorer
         self.sees_grandparent, self.sees_sibling = kind.grandparent, kind.siblings > 0
         self.sees_sibling2 = kind.siblings > 1
         if kind.segment:
-            self.segment = <Segment><int>(1 + ("before", "between", "after").index(kind.segment.segment))
-            self.attribute = attributes.index(kind.segment.what)
+            self.segment = <Segment><int>(1 + SEGMENTS.index(kind.segment.segment))
+            self.attribute = program.attributes.index(kind.segment.what)
+        bags = []
+        for t in np.flatnonzero(program.bags):
+            atom, = program.templates[t]
+            bags.append((t, 1 + SEGMENTS.index(atom.segment), program.attributes.index(atom.what), program.seeds[t]))
+        self.bags = np.uint32(bags).view(np.int32).reshape(-1, 4)
 
     cdef int start(self, const Sentence* sentence, Arena* arena) except -1 nogil:
         cdef const Node* nodes = sentence.nodes
         cdef int word, last, column = self.attribute
+        cdef int bag
+        cdef uint32_t* keys
         self.sentence = sentence
+        for bag in range(self.bags.shape[0]):
+            keys = self.scorer.features.keys + self.scorer.features.n_templates * ROWS + (bag << BAG_BITS)
+            for word in range(sentence.n + 1):
+                keys[word] = (nodes[word].attributes[self.bags[bag, 2]] ^ self.bags[bag, 3]) * 0x9E3779B1U
         if self.segment:
             self.repeats = <int*>take(arena, (sentence.n + 1) * sizeof(int))
             for word in range(1, sentence.n + 1):
@@ -30,25 +51,47 @@ cdef class PartScorer:
         return 0
 
     cdef int queue_segment(self, Part part, double* total, float gradient) except -1 nogil:
-        cdef int word, low = min(part.head, part.dependent), high = max(part.head, part.dependent)
-        if self.segment == BEFORE_ARC:
-            low, high = 0, low
-        elif self.segment == AFTER_ARC:
-            low, high = high, self.sentence.n + 1
-        for word in range(low + 1, high):
-            if self.repeats[word] <= low:
+        cdef Gap gap = gap_of(self.segment, part.head, part.dependent, self.sentence.n)
+        cdef int word
+        for word in range(gap.low + 1, gap.high):
+            if self.repeats[word] <= gap.low:
                 self.scorer.features.anchor(SEGMENT, self.n_rows, self.sentence.nodes + word)
                 self.queue(part, total, gradient)
         return 0
 
     cdef int flush(self) except -1 nogil:
         cdef int row, n_rows = self.n_rows
+        if n_rows == 0:
+            return 0
         self.n_rows = 0
-        if n_rows and self.totals[0]:
-            self.scorer.score(n_rows)
-            for row in range(n_rows):
-                self.totals[row][0] += self.scorer.scores[row, 0]
-        elif n_rows:
-            self.scorer.features.extract(n_rows)
-            self.scorer.update(n_rows)
+        self.extract(n_rows)
+        if not self.totals[0]:
+            return self.scorer.update(n_rows)
+        self.scorer.guide.score(self.scorer.features.keys, n_rows, &self.scorer.scores[0, 0])
+        for row in range(n_rows):
+            self.totals[row][0] += self.scorer.scores[row, 0]
         return 0
+
+    cdef void extract(self, int n_rows) noexcept nogil:
+        cdef const Node** nodes = self.scorer.features.nodes
+        cdef int bag, row, first
+        cdef Gap gap
+        for row in range(n_rows if self.bags.shape[0] else 0):
+            self.scorer.features.anchor(SEGMENT, row, self.sentence.missing)
+        self.scorer.features.extract(n_rows)
+        for bag in range(self.bags.shape[0]):
+            first = self.scorer.features.n_templates * ROWS + (bag << BAG_BITS)
+            for row in range(n_rows):
+                gap = gap_of(<Segment>self.bags[bag, 1], position(nodes[<int>HEAD * ROWS + row]),
+                             position(nodes[<int>DEPENDENT * ROWS + row]), self.sentence.n)
+                self.scorer.features.keys[self.bags[bag, 0] * ROWS + row] = (
+                    <uint32_t>(first + gap.low + 1) << BAG_BITS | max(gap.high - gap.low - 1, 0)
+                )
+
+
+cdef inline Gap gap_of(Segment segment, int head, int dependent, int n) noexcept nogil:
+    if segment == BEFORE_ARC:
+        return Gap(0, min(head, dependent))
+    if segment == AFTER_ARC:
+        return Gap(max(head, dependent), n + 1)
+    return Gap(min(head, dependent), max(head, dependent))

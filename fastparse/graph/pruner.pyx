@@ -15,8 +15,8 @@ cdef double NEGLIGIBLE = 5e-3
 cdef class Pruner:
     """A word keeps at most `most_heads` heads, each at least `least_ratio` times as likely as its best."""
 
-    def __init__(self, PartScorer arcs, int most_heads, double least_ratio):
-        self.arcs, self.most_heads, self.gap = arcs, most_heads, -log(least_ratio)
+    def __init__(self, PartScorer arcs, int most_heads, double least_ratio, double trust):
+        self.arcs, self.most_heads, self.gap, self.trust = arcs, most_heads, -log(least_ratio), trust
 
     def __dealloc__(self):
         free_blocks(self.arena.block)
@@ -69,23 +69,25 @@ cdef class Pruner:
         return self.arcs.flush()
 
     cdef int prune(self, const Sentence* sentence, bint keep_gold, Graph* graph, Arena* arena) except -1 nogil:
-        """Make the graph of candidates, each with the score 0.
+        """Make the graph of candidates, each with its score times `trust`, for the parts to add to.
 
         The best root arc and the chains of neighbours that lead to it stay, so there is always a tree.
         """
         cdef double* best = <double*>take(arena, self.most_heads * sizeof(double))
         cdef double* row
-        cdef int word, root = 1, size = sentence.n + 1
+        cdef double of_chain, of_gold
+        cdef int word, chain, gold, root = 1, size = sentence.n + 1
         self.score_all(sentence, graph, arena)
         for word in range(2, size):
             if graph.scores[word * size] > graph.scores[root * size]:
                 root = word
         for word in range(1, size):
             row = graph.scores + word * size
+            chain = 0 if word == root else word + 1 if word < root else word - 1
+            gold = sentence.heads[word - 1] if keep_gold else chain
+            of_chain, of_gold = row[chain], row[gold]
             self.keep_best(row, size, best)
-            row[0 if word == root else word + 1 if word < root else word - 1] = 0
-            if keep_gold:
-                row[sentence.heads[word - 1]] = 0
+            row[chain], row[gold] = self.trust * of_chain, self.trust * of_gold
         return list_arcs(graph, arena)
 
     cdef void keep_best(self, double* scores, int size, double* best) noexcept nogil:
@@ -107,7 +109,10 @@ cdef class Pruner:
             count -= best[at] > least
         for head in range(size):
             count -= scores[head] == least
-            scores[head] = 0 if scores[head] > least or (scores[head] == least and count >= 0) else -INFINITY
+            if scores[head] > least or (scores[head] == least and count >= 0):
+                scores[head] *= self.trust
+            else:
+                scores[head] = -INFINITY
 
 
 cdef void head_gradient(const double* scores, int size, const int32_t* heads, double* gradient) noexcept nogil:

@@ -16,6 +16,20 @@ cdef class Guide:
         self.n_templates, self.n_classes = n_templates, n_classes
         self.stride = 4 if n_classes <= 4 else (n_classes + 63) // 64 * 64
 
+    def bind(self, extractor):
+        """A scorer says where the keys will come from."""
+
+    def predict(self, keys):
+        """The scores for an array with a line of keys for each row."""
+        cdef uint32_t[:, ::1] block = np.zeros((self.n_templates, ROWS), np.uint32)
+        cdef float[:, ::1] scores = np.zeros((len(keys) + ROWS, self.stride), np.float32)
+        cdef Py_ssize_t first
+        for first in range(0, len(keys), ROWS):
+            rows = keys[first:first + ROWS]
+            block.base[:, :len(rows)] = rows.T
+            self.score(&block[0, 0], len(rows), &scores[first, 0])
+        return scores.base[:len(keys), :self.n_classes]
+
     cdef int score(self, const uint32_t* keys, int n_rows, float* scores) except -1 nogil:
         with gil:
             by_row(self, scores, n_rows)[:] = self.forward(keys_by_row(self, keys, n_rows))

@@ -9,6 +9,7 @@ from fastparse.templates.node cimport DEPENDENT, HEAD, Node, position
 cdef class Labeller:
     cdef Scorer scorer
     cdef const float[:, ::1] masks   # the labels allowed below a word, and below the root
+    cdef bint follows_gold           # in training, later features see gold labels, not its own
     cdef int n_rows
     cdef int* answers[ROWS]
     cdef bint from_root[ROWS]

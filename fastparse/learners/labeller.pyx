@@ -7,8 +7,8 @@ import numpy as np
 
 @cython.final
 cdef class Labeller:
-    def __init__(self, Scorer scorer, masks):
-        self.scorer = scorer
+    def __init__(self, Scorer scorer, masks, bint follows_gold):
+        self.scorer, self.follows_gold = scorer, follows_gold
         padded = np.full((2, scorer.guide.stride), -np.inf, np.float32)
         padded[:, :scorer.guide.n_classes] = masks
         self.masks = padded
@@ -24,6 +24,8 @@ cdef class Labeller:
             mask = &self.masks[self.from_root[row], 0]
             if learn and (gold := self.answers[row][0]) >= 0 and mask[gold] == 0:
                 self.scorer.teach(row, gold, mask)
+                if self.follows_gold:
+                    continue
             self.answers[row][0] = self.scorer.best(row, mask)
         if learn:
             self.scorer.update(self.n_rows)

@@ -1,14 +1,27 @@
+from typing import Any
+
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from fastparse.learners.guide import Guide
 
+def aligned_zeros(size: int, dtype: DTypeLike) -> NDArray[Any]: ...
+
 class WeightTable(Guide):
     def __init__(
-        self, n_templates: int, n_classes: int, weights: NDArray[np.int8], scale: NDArray[np.float32]
+        self,
+        n_templates: int,
+        n_classes: int,
+        weights: NDArray[np.int8],
+        scale: ArrayLike,
+        biases: ArrayLike = (),
     ) -> None: ...
     @staticmethod
-    def quantized(n_templates: int, n_classes: int, weights: NDArray[np.float32]) -> WeightTable: ...
+    def quantized(
+        n_templates: int, n_classes: int, weights: NDArray[np.float32], biases: ArrayLike = ()
+    ) -> WeightTable: ...
 
 class AveragedLinear(Guide):
-    def __init__(self, n_templates: int, n_classes: int, bits: int, rate: float, dropout: float, seed: int) -> None: ...
+    def __init__(
+        self, n_templates: int, n_classes: int, bits: int, rate: float, dropout: float, seed: int
+    ) -> None: ...

@@ -20,7 +20,7 @@ cdef float NEGLIGIBLE = 2e-3  # a softmax has many such gradients, and each woul
 cdef float DAMPING = 1        # else AdaGrad's first step would be whole, however small its gradient
 
 
-def _table(size, dtype):
+def aligned_zeros(size, dtype):
     """Zeros that start on a huge page. NumPy asks Linux for those, and they spare most TLB misses."""
     memory = np.zeros(size * np.dtype(dtype).itemsize + 2 * HUGE_PAGE, np.uint8)
     return memory[-memory.ctypes.data % HUGE_PAGE:].view(dtype)[:size]
@@ -34,32 +34,41 @@ cdef class WeightTable(Guide):
     cdef const int8_t[::1] weights
     cdef int shift
     cdef float scale
+    cdef const float[::1] biases   # empty, unless the weights are a classifier's
 
-    def __init__(self, int n_templates, int n_classes, weights, scale):
+    def __init__(self, int n_templates, int n_classes, weights, scale, biases=()):
         super().__init__(n_templates, n_classes)
         slots = len(weights) - n_classes
         if weights.dtype != np.int8 or not 2 <= slots <= 1 << 30 or slots & slots - 1 or not 0 < scale < 1e9:
             raise ValueError("not a weight table")
-        table = _table(slots + self.stride, np.int8)
+        self.biases = np.array(biases, np.float32)
+        if len(biases) not in (0, n_classes) or not np.isfinite(biases).all():
+            raise ValueError("not a bias for each class")
+        table = aligned_zeros(slots + self.stride, np.int8)
         table[:len(weights)] = weights
         self.kernels, self.weights = chosen_kernels(), table
         self.shift, self.scale = 33 - slots.bit_length(), scale
 
     @staticmethod
-    def quantized(int n_templates, int n_classes, weights):
+    def quantized(int n_templates, int n_classes, weights, biases=()):
         scale = np.float32(max(weights.max(), -weights.min(), 1e-6) / 127)
-        return WeightTable(n_templates, n_classes, np.rint(weights / scale).astype(np.int8), scale)
+        return WeightTable(n_templates, n_classes, np.rint(weights / scale).astype(np.int8), scale, biases)
 
     def frozen(self):
         return self
 
     def arrays(self):
         size = len(self.weights) - self.stride + self.n_classes
-        return {"weights": self.weights.base[:size], "scale": np.array(self.scale, np.float32)}
+        arrays = {"weights": self.weights.base[:size], "scale": np.array(self.scale, np.float32)}
+        return arrays | ({"biases": self.biases.base} if len(self.biases) else {})
 
     cdef int score(self, const uint32_t* keys, int n_rows, float* scores) except -1 nogil:
+        cdef int row, target
         self.kernels.sum_bytes(&self.weights[0], self.shift, keys, self.n_templates, n_rows, self.stride,
                                self.scale, scores)
+        for target in range(self.biases.shape[0]):
+            for row in range(n_rows):
+                scores[row * self.stride + target] += self.biases[target]
         return 0
 
 
@@ -83,9 +92,9 @@ cdef class AveragedLinear(Guide):
     def __init__(self, int n_templates, int n_classes, int bits, float rate, double dropout, uint64_t seed):
         super().__init__(n_templates, n_classes)
         self.kernels, self.shift = chosen_kernels(), 32 - bits
-        self.weights = _table((1 << bits) + self.stride, np.float32)
-        self.lag = _table(len(self.weights), np.float32)
-        self.squares = _table(len(self.weights) if rate else 1, np.float32)
+        self.weights = aligned_zeros((1 << bits) + self.stride, np.float32)
+        self.lag = aligned_zeros(len(self.weights), np.float32)
+        self.squares = aligned_zeros(len(self.weights) if rate else 1, np.float32)
         self.shown = np.empty(n_templates, np.int32)
         self.random, self.rate, self.dropout = seed, rate, dropout
         self.advance()

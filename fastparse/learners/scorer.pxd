@@ -15,6 +15,7 @@ cdef class Scorer:
     cdef int score(self, int n_rows) except -1 nogil
     cdef void teach(self, int row, int gold, const float* mask) noexcept nogil
     cdef void probabilities(self, int row, const float* mask, float* result) noexcept nogil
+    cdef void normalise(self, int row, const float* mask) noexcept nogil
     cdef int update(self, int n_rows) except -1 nogil
 
     cdef inline int best(self, int row, const float* mask) noexcept nogil:

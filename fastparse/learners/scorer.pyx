@@ -1,7 +1,7 @@
 """Joins a program and a guide, with one thread's buffers: anchors in, scores out, gradients back."""
 
 cimport cython
-from libc.math cimport expf
+from libc.math cimport expf, logf
 from libc.string cimport memset
 
 from fastparse.simd.dispatch cimport ROWS
@@ -13,6 +13,7 @@ import numpy as np
 cdef class Scorer:
     def __init__(self, program, Guide guide, float margin, bint softmax):
         self.features, self.guide, self.margin, self.softmax = Extractor(program), guide, margin, softmax
+        guide.bind(self.features)
         self.scores = np.zeros((ROWS, guide.stride), np.float32)
         self.gradient = np.zeros((ROWS, guide.stride), np.float32)
 
@@ -40,6 +41,16 @@ cdef class Scorer:
             total += result[i]
         for i in range(self.guide.n_classes):
             result[i] /= total
+
+    cdef void normalise(self, int row, const float* mask) noexcept nogil:
+        """Turn a row's scores into log probabilities."""
+        cdef float total = 0, top = self.scores[row, self.best(row, mask)]
+        cdef int i
+        for i in range(self.guide.n_classes):
+            total += expf(self.scores[row, i] + mask[i] - top)
+        top += logf(total)
+        for i in range(self.guide.n_classes):
+            self.scores[row, i] -= top
 
     cdef int update(self, int n_rows) except -1 nogil:
         """Pass the noted gradients to the guide, for the keys last extracted, and clear them."""

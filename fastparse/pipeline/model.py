@@ -1,8 +1,9 @@
 """A dependency model: settings, templates, labels and guides, and the decoder that they make."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +19,7 @@ from fastparse.learners.labeller import Labeller
 from fastparse.learners.scorer import Scorer
 from fastparse.pipeline.labels import LabelSet
 from fastparse.pipeline.settings import DECODERS, Settings
-from fastparse.templates.atoms import template_text
+from fastparse.templates.atoms import Template, template_text
 from fastparse.templates.attributes import hash_attributes
 from fastparse.templates.part_kinds import PartKind, by_kind, part_kind
 from fastparse.templates.program import Program
@@ -27,6 +28,7 @@ from fastparse.transition.beam import Beam
 from fastparse.transition.greedy import Greedy
 
 _N_ACTIONS = 4
+_MAX_NETWORK_TEMPLATES = 512
 _MAX_STATES = 2_000_000  # words times the beam's width; a search keeps all its states
 
 
@@ -50,12 +52,23 @@ class Model:
 
     @cached_property
     def tasks(self) -> dict[str, Task]:
-        templates, attributes = self.templates, self.templates.attributes
-        labels = Task(Program(templates.labels, attributes), len(self.labels.names))
+        templates, neural = self.templates, self.settings.learner == "mlp"
+
+        def task(templates: Sequence[Template], n_classes: int, neural: bool) -> Task:
+            return Task(Program(templates, self.templates.attributes, neural), n_classes)
+
+        n_labels = len(self.labels.names)
         if self.settings.family == "transition":
-            return {"actions": Task(Program(templates.main, attributes), _N_ACTIONS), "labels": labels}
-        parts = {kind.name: Task(Program(each, attributes), 1) for kind, each in by_kind(templates.main).items()}
-        return {"pruning": Task(Program(templates.pruning, attributes), 1), **parts, "labels": labels}
+            return {
+                "actions": task(templates.main, _N_ACTIONS, neural),
+                "labels": task(templates.labels, n_labels, neural),
+            }
+        parts = {kind.name: task(each, 1, neural) for kind, each in by_kind(templates.main, neural).items()}
+        return {
+            "pruning": task(templates.pruning, 1, False),
+            **parts,
+            "labels": task(templates.labels, n_labels, False),
+        }
 
     def encode(self, batch: Batch) -> NDArray[np.uint32]:
         """The attributes of a batch, which must be in NFC. Refuses a sentence that is too long to decode."""
@@ -69,33 +82,34 @@ class Model:
             raise error_at(batch.name, batch.lines[batch.starts[first]], cause + way_out)
         return hash_attributes(batch, self.templates.attributes)
 
-    def decoder(self) -> Greedy | Beam | GraphSearch:
+    def decoder(self, purpose: Literal["parse", "learn", "record"] = "parse") -> Greedy | Beam | GraphSearch:
         """A decoder for one thread."""
         settings = self.settings
-        labeller = Labeller(self._scorer("labels"), self.labels.masks())
+        labeller = Labeller(self._scorer("labels"), self.labels.masks(), purpose == "record")
         if settings.family == "graph":
             return self._graph_search(labeller)
         shared = self._scorer("actions"), labeller, settings.decoder == "swap", settings.multi_root
-        return Beam(*shared, settings.beam) if settings.beam > 1 else Greedy(*shared)
+        if settings.beam > 1 and (purpose == "parse" or settings.loss != "local"):
+            return Beam(*shared, settings.beam)
+        return Greedy(*shared)
 
     def pruner(self) -> Pruner:
-        arcs = PartScorer(self._scorer("pruning"), PartKind(), self.templates.attributes)
-        return Pruner(arcs, self.settings.candidates, self.settings.least_ratio)
+        arcs = PartScorer(self._scorer("pruning"), PartKind(), self.tasks["pruning"].program)
+        return Pruner(arcs, self.settings.candidates, self.settings.least_ratio, self.settings.trust)
 
     def _graph_search(self, labeller: Labeller) -> GraphSearch:
-        settings, attributes = self.settings, self.templates.attributes
+        settings = self.settings
         groups: tuple[list[PartScorer], ...] = [], [], []
-        for kind in by_kind(self.templates.main):
+        for kind in by_kind(self.templates.main, settings.learner == "mlp"):
             group = 0 if kind.is_first_order else 1 if kind == PartKind(siblings=1) else 2
-            groups[group].append(PartScorer(self._scorer(kind.name), kind, attributes))
-        loss = {"crf": "global"}.get(settings.learner, "hinge")
+            groups[group].append(PartScorer(self._scorer(kind.name), kind, self.tasks[kind.name].program))
         shape = settings.decoder == "eisner", settings.multi_root
-        return GraphSearch(self.pruner(), Parts(*groups), labeller, *shape, loss, settings.margin)
+        return GraphSearch(self.pruner(), Parts(*groups), labeller, *shape, settings.loss, settings.margin)
 
     def _scorer(self, task: str) -> Scorer:
         program, settings = self.tasks[task].program, self.settings
         margin = settings.margin * (len(program.templates) if settings.learner == "perceptron" else 1)
-        return Scorer(program, self.guides[task], margin, settings.learner == "crf")
+        return Scorer(program, self.guides[task], margin, settings.loss != "hinge")
 
 
 def check_templates(settings: Settings, templates: TemplateSet) -> None:
@@ -107,8 +121,23 @@ def check_templates(settings: Settings, templates: TemplateSet) -> None:
             f"choose other --templates, or --decoder {usable}"
         )
     higher = [template for template in templates.main if not part_kind(template).is_first_order]
-    if higher and settings.learner == "crf":
+    if higher and settings.loss != "hinge":
         raise FastparseError(
             f"{settings.templates}: {settings.learner} sums over single arcs, so it cannot use "
             f"'{template_text(higher[0])}'; remove the templates with g, sib or sib2, or use --learner hinge"
+        )
+    if settings.learner == "mlp":
+        _check_for_networks(settings, templates)
+
+
+def _check_for_networks(settings: Settings, templates: TemplateSet) -> None:
+    for template in templates.main:
+        if len(template) > 1 and part_kind(template).segment:
+            raise FastparseError(
+                f"{settings.templates}: mlp averages the embeddings of a segment's words, so it cannot use "
+                f"'{template_text(template)}'; give the segment a line of its own"
+            )
+    if max(len(templates.main), len(templates.labels)) > _MAX_NETWORK_TEMPLATES:
+        raise FastparseError(
+            f"{settings.templates}: mlp takes at most {_MAX_NETWORK_TEMPLATES} templates in a section"
         )

@@ -11,6 +11,7 @@ import numpy as np
 from fastparse.corpus.files import FilePath
 from fastparse.errors import FastparseError
 from fastparse.learners.linear import WeightTable
+from fastparse.learners.network import Network
 from fastparse.pipeline.labels import LabelSet
 from fastparse.pipeline.model import Model
 from fastparse.pipeline.settings import Settings
@@ -20,7 +21,6 @@ from fastparse.templates.template_set import parse_templates
 FORMAT_VERSION = 1
 _MANIFEST = "fastparse.json"
 _MAX_UNPACKED_BYTES = 1 << 31
-_GUIDES: dict[str, Any] = {"table": WeightTable}
 
 
 class _NewerFormatError(Exception):
@@ -28,11 +28,9 @@ class _NewerFormatError(Exception):
 
 
 def write_model(model: Model, stream: IO[bytes]) -> None:
-    kinds = {kind: name for name, kind in _GUIDES.items()}
     component = {
         "settings": dataclasses.asdict(model.settings),
         "labels": dataclasses.asdict(model.labels),
-        "guides": {name: kinds[type(guide)] for name, guide in model.guides.items()},
         "facts": model.facts,
     }
     manifest = {"version": FORMAT_VERSION, "components": {"parser": component}}
@@ -40,8 +38,8 @@ def write_model(model: Model, stream: IO[bytes]) -> None:
         _MANIFEST: json.dumps(manifest, indent=1).encode(),
         "parser/templates.txt": model.templates.source.encode(),
     }
-    for name, guide in model.guides.items():
-        for key, array in guide.arrays().items():
+    for name in model.tasks:
+        for key, array in model.guides[name].arrays().items():
             buffer = io.BytesIO()
             np.save(buffer, array, allow_pickle=False)
             members[f"parser/{name}/{key}.npy"] = buffer.getvalue()
@@ -87,5 +85,8 @@ def _read_archive(archive: zipfile.ZipFile) -> Model:
             for member in archive.namelist()
             if member.startswith(folder)
         }
-        model.guides[name] = _GUIDES[component["guides"][name]](len(program.templates), n_classes, **arrays)
+        if program.neural:
+            model.guides[name] = Network(program, n_classes, **arrays)
+        else:
+            model.guides[name] = WeightTable(len(program.templates), n_classes, **arrays)
     return model

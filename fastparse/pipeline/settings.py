@@ -1,33 +1,69 @@
-"""A parser is a decoder, a template file and a learner. A preset names one, with its hyperparameters."""
+"""Everything that training can be told. A model keeps its settings."""
 
 import dataclasses
+import numbers
+import re
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from fastparse.errors import FastparseError, suggestion
 
 # Each decoder with its family. "graph" stands for eisner or mst, as the training data suggests.
-DECODERS = {"arc-standard": "transition", "swap": "transition", "eisner": "graph", "mst": "graph", "graph": "graph"}
+DECODERS = {
+    "arc-standard": "transition",
+    "swap": "transition",
+    "eisner": "graph",
+    "mst": "graph",
+    "graph": "graph",
+}
 # For each learner, the families that it serves, with the hyperparameters that suit it there.
 LEARNERS: dict[str, dict[str, dict[str, Any]]] = {
     "perceptron": {
         "transition": {"margin": 1, "rate": 0, "dropout": 0.15},
         "graph": {"margin": 0, "rate": 0, "dropout": 0.15},
     },
-    "hinge": {"graph": {"margin": 1, "rate": 0.02, "dropout": 0.15}},
-    "crf": {"graph": {"margin": 0, "rate": 0.1, "dropout": 0.15}},
+    "hinge": {"graph": {"margin": 1, "rate": 0.04, "dropout": 0.2}},
+    "crf": {"graph": {"margin": 0, "rate": 0.2, "dropout": 0.15}},
+    "maxent": {
+        "transition": {"margin": 0, "rate": 0.1, "dropout": 0.15},
+        "graph": {"margin": 0, "rate": 0.2, "dropout": 0.15},
+    },
+    "svm": {"transition": {"margin": 1, "rate": 0.03, "table_bits": 23, "label_table_bits": 22}},
+    "mlp": {
+        "transition": {"margin": 0, "rate": 0.002, "dropout": 0.3},
+        "graph": {"margin": 1, "rate": 0.002, "dropout": 0.3},
+    },
+}
+_CHOICES = {
+    "decoder": DECODERS,
+    "learner": LEARNERS,
+    "activation": ("sigmoid", "tanh", "relu", "leaky-relu", "cube", "tanh-cube"),
+    "optimizer": ("adam", "adagrad"),
 }
 _RANGES = {
     "beam": (1, 256),
     "epochs": (1, 10_000),
     "seed": (0, 2**63 - 1),
+    "patience": (1, 10_000),
+    "explore": (0, 10_000),
+    "margin": (0, 1000),
+    "rate": (0, 1000),
+    "dropout": (0, 0.95),
+    "table_bits": (16, 28),
+    "label_table_bits": (16, 28),
     "candidates": (1, 2000),
     "least_ratio": (1e-300, 1),
+    "trust": (0, 10),
+    "least_count": (1, 1000),
+    "embedding": (1, 512),
+    "word_dropout": (0, 1000),
 }
 
 
 @dataclass(frozen=True)
 class Settings:
+    """The fields after `multi_root` are the hyperparameters; docs/learners.md says what each does."""
+
     decoder: str = "swap"
     learner: str = "perceptron"
     templates: str = "default"
@@ -35,82 +71,73 @@ class Settings:
     epochs: int = 12
     seed: int = 1
     multi_root: bool = False
-    patience: int = 4  # epochs without a better dev score before training stops
-    margin: float = 0  # by how much the right answer must win; for the perceptron, for each template
-    rate: float = 0  # the learning rate; the perceptron has none
-    dropout: float = 0  # the share of templates that each training example hides
-    table_bits: int = 21  # a table holds at most 2 ** table_bits weights
+    patience: int = 4
+    explore: int = 0
+    margin: float = 0.0
+    rate: float = 0.0
+    dropout: float = 0.0
+    table_bits: int = 21
     label_table_bits: int = 19
-    candidates: int = 10  # the most heads that pruning leaves to a word
-    least_ratio: float = 0.002  # of a candidate head's probability to that of the word's best head
+    candidates: int = 10
+    least_ratio: float = 0.002
+    trust: float = 0.0
+    least_count: int = 2
+    hidden: str = "128"
+    embedding: int = 32
+    activation: str = "relu"
+    optimizer: str = "adam"
+    word_dropout: float = 0.5
 
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):
-            value = getattr(self, field.name)
-            if not isinstance(value, int | float if field.type is float else type(field.default)):
+            kind, value = type(field.default), getattr(self, field.name)
+            if not isinstance(value, {int: numbers.Integral, float: numbers.Real}.get(kind, kind)):
                 raise FastparseError(f"{field.name} cannot be {value!r}")
-        for name, known in (("decoder", DECODERS), ("learner", LEARNERS)):
+            object.__setattr__(self, field.name, kind(value))  # a NumPy number would not go into JSON
+        for name, known in _CHOICES.items():
             if (value := getattr(self, name)) not in known:
                 raise FastparseError(f"unknown {name} '{value}'; {suggestion(value, known)}")
         for name, (low, high) in _RANGES.items():
             if not low <= (value := getattr(self, name)) <= high:
                 raise FastparseError(f"{name} must be from {low} to {high}, not {value}")
+        if (
+            not re.fullmatch(r" *[1-9][0-9]{0,3} *(, *[1-9][0-9]{0,3} *){0,7}", self.hidden)
+            or max(self.hidden_sizes) > 2048
+        ):
+            raise FastparseError(
+                f"hidden lists up to 8 layers of 1 to 2048 units, as in 256,64, not '{self.hidden}'"
+            )
+        self._check_combination()
+
+    def _check_combination(self) -> None:
         if self.family not in LEARNERS[self.learner]:
             usable = ", ".join(name for name, families in LEARNERS.items() if self.family in families)
-            raise FastparseError(f"{self.learner} cannot train the decoder {self.decoder}; choose from {usable}")
-        if self.family == "graph" and self.beam > 1:
+            raise FastparseError(
+                f"{self.learner} cannot train the decoder {self.decoder}; choose from {usable}"
+            )
+        if self.beam > 1 and self.family == "graph":
             raise FastparseError("a beam is for the decoders arc-standard and swap, not for graph decoders")
+        if self.beam > 1 and self.learner == "svm":
+            raise FastparseError(
+                "a beam cannot add up the scores of svm; use the learner perceptron, maxent or mlp"
+            )
+        if not self.rate and self.learner != "perceptron":
+            raise FastparseError(f"rate must be above 0 for {self.learner}")
 
     @property
     def family(self) -> str:
         return DECODERS[self.decoder]
 
+    @property
+    def hidden_sizes(self) -> list[int]:
+        return [int(size) for size in self.hidden.split(",")]
 
-class Preset(NamedTuple):
-    summary: str
-    settings: Settings
-
-
-def _preset(summary: str, decoder: str, learner: str, templates: str, **more: Any) -> Preset:
-    tuning = LEARNERS[learner][DECODERS[decoder]]
-    return Preset(summary, Settings(decoder, learner, templates, **tuning | more))
-
-
-_GRAPH = {"epochs": 8, "table_bits": 22, "label_table_bits": 20}
-PRESETS = {
-    "fast": _preset("greedy transitions with SWAP, averaged perceptron", "swap", "perceptron", "default"),
-    "beam": _preset(
-        "the same with a beam of 8: slower and more accurate",
-        *("swap", "perceptron", "default"),
-        **{"beam": 8, "epochs": 15, "table_bits": 22, "label_table_bits": 20},
-    ),
-    "mcdonald2005": _preset("first-order graph parser, hinge loss", "graph", "hinge", "mcdonald2005", **_GRAPH),
-    "mcdonald2006": _preset("second order: the same with siblings", "graph", "hinge", "mcdonald2006", **_GRAPH),
-    "third-order": _preset("with grandparents and more siblings", "graph", "hinge", "third-order", **_GRAPH),
-    "crf": _preset("first order, non-projective, with probabilities", "mst", "crf", "graph", **_GRAPH),
-}
-_WITHOUT_A_PRESET = {
-    "transition": PRESETS["fast"].settings,
-    "graph": _preset("", "graph", "hinge", "graph", **_GRAPH).settings,
-}
+    @property
+    def loss(self) -> str:
+        """ "local" is the log loss of each decision, and "global" that of the tree."""
+        if self.learner == "maxent" or (self.learner, self.family) == ("mlp", "transition"):
+            return "local"
+        return "global" if self.learner == "crf" else "hinge"
 
 
-def choose_settings(preset: str | None, templates_family: str | None = None, **flags: Any) -> Settings:
-    """The preset's settings, overridden by every flag that is not None.
-
-    Without a preset, the decoder, the templates or the learner says which family is meant.
-    """
-    given = {name: value for name, value in flags.items() if value is not None}
-    given |= {name: given[name].strip().lower() for name in ("decoder", "learner") if name in given}
-    families = LEARNERS.get(given.get("learner", ""), {})
-    if preset is None:
-        family = DECODERS.get(given.get("decoder", "")) or templates_family or next(iter(families), "transition")
-        base = _WITHOUT_A_PRESET[family]
-    elif (name := preset.strip().lower()) in PRESETS:
-        base = PRESETS[name].settings
-    else:
-        raise FastparseError(f"unknown preset '{preset}'; {suggestion(name, PRESETS)}")
-    family = DECODERS.get(given.get("decoder", ""), base.family)
-    if (learner := given.get("learner", base.learner), family) != (base.learner, base.family):
-        given = LEARNERS.get(learner, {}).get(family, {}) | given
-    return dataclasses.replace(base, **given)
+HYPERPARAMETERS = {field.name: type(field.default) for field in dataclasses.fields(Settings)[7:]}

@@ -12,6 +12,9 @@ cdef extern from "kernels.h" nogil:
         void (*sum_floats)(const float* weights, int shift, const uint32_t* keys, const int32_t* templates,
                            int n_templates, int n_rows, int stride, float* scores) noexcept nogil
         int (*argmax)(const float* scores, const float* mask, int size) noexcept nogil
+        void (*multiply_add)(const float* inputs, int n_rows, int n_inputs, const float* weights,
+                             int n_outputs, float* sums) noexcept nogil
+        void (*activate)(float* values, int size, int activation) noexcept nogil
 
     const Kernels* find_kernels(const char* tier)
 

@@ -4,6 +4,7 @@
 #define LANES (VECTOR_BYTES / 4)
 typedef uint32_t TIER(Keys) __attribute__((vector_size(VECTOR_BYTES), aligned(4), may_alias));
 typedef float TIER(Floats) __attribute__((vector_size(16), aligned(4), may_alias));
+typedef float TIER(Wide) __attribute__((vector_size(VECTOR_BYTES), aligned(4), may_alias));
 typedef int16_t TIER(Pairs) __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
 typedef uint16_t TIER(UnsignedPairs) __attribute__((vector_size(VECTOR_BYTES)));
 
@@ -89,7 +90,6 @@ static TARGET void TIER(sum_bytes)(const int8_t *weights, int shift, const uint3
 static TARGET void TIER(sum_floats)(const float *weights, int shift, const uint32_t *keys,
                                     const int32_t *templates, int n_templates, int n_rows, int stride,
                                     float *scores) {
-    typedef float Wide __attribute__((vector_size(VECTOR_BYTES), aligned(4), may_alias));
     for (int row = 0; row < n_rows; row++, keys++, scores += stride) {
         if (stride == 4) {
             TIER(Floats) total = {0};
@@ -99,12 +99,12 @@ static TARGET void TIER(sum_floats)(const float *weights, int shift, const uint3
             continue;
         }
         for (int first = 0; first < stride; first += 64) {
-            Wide total[64 / LANES] = {{0}};
+            TIER(Wide) total[64 / LANES] = {{0}};
             for (int t = 0; t < n_templates; t++) {
-                const Wide *found = (const Wide *)(weights + first + (keys[templates[t] * ROWS] >> shift));
+                const TIER(Wide) *found = (const void *)(weights + first + (keys[templates[t] * ROWS] >> shift));
                 for (int v = 0; v < 64 / LANES; v++) total[v] += found[v];
             }
-            for (int v = 0; v < 64 / LANES; v++) ((Wide *)(scores + first))[v] = total[v];
+            for (int v = 0; v < 64 / LANES; v++) ((TIER(Wide) *)(scores + first))[v] = total[v];
         }
     }
 }
@@ -117,8 +117,51 @@ static TARGET int TIER(argmax)(const float *scores, const float *mask, int size)
     return best;
 }
 
-static const Kernels TIER(kernels) = {TIER(hash), TIER(sum_bytes), TIER(sum_floats), TIER(argmax)};
+INLINE TARGET void TIER(multiply_tile)(const float *inputs, int n_inputs, const float *weights, int n_outputs,
+                                       float *sums, const int n_rows, const int n_vectors) {
+    TIER(Wide) total[8];
+    for (int k = 0; k < n_rows * n_vectors; k++)
+        total[k] = ((TIER(Wide) *)(sums + k / n_vectors * n_outputs))[k % n_vectors];
+    for (int i = 0; i < n_inputs; i++, weights += n_outputs)
+        for (int k = 0; k < n_rows * n_vectors; k++)
+            total[k] += inputs[k / n_vectors * n_inputs + i] * ((const TIER(Wide) *)weights)[k % n_vectors];
+    for (int k = 0; k < n_rows * n_vectors; k++)
+        ((TIER(Wide) *)(sums + k / n_vectors * n_outputs))[k % n_vectors] = total[k];
+}
 
+/* sums += inputs @ weights, where `n_outputs` is a multiple of 16. Tiles keep several sums in flight. */
+static TARGET void TIER(multiply_add)(const float *inputs, int n_rows, int n_inputs, const float *weights,
+                                      int n_outputs, float *sums) {
+    for (; n_rows >= 4; n_rows -= 4, inputs += 4 * n_inputs, sums += 4 * n_outputs)
+        for (int o = 0; o < n_outputs; o += LANES)
+            TIER(multiply_tile)(inputs, n_inputs, weights + o, n_outputs, sums + o, 4, 1);
+    for (; n_rows; n_rows--, inputs += n_inputs, sums += n_outputs) {
+        int o = 0;
+        for (; o + 4 * LANES <= n_outputs; o += 4 * LANES)
+            TIER(multiply_tile)(inputs, n_inputs, weights + o, n_outputs, sums + o, 1, 4);
+        for (; o < n_outputs; o += LANES) TIER(multiply_tile)(inputs, n_inputs, weights + o, n_outputs, sums + o, 1, 1);
+    }
+}
+
+#define EACH(result) for (int i = 0; i < size; i++) { float x = values[i]; values[i] = (result); } break
+
+/* The cases are those of activations.py, in its order. */
+static TARGET void TIER(activate)(float *values, int size, int activation) {
+    switch (activation) {
+    case 0: EACH(0.5f + 0.5f * fast_tanh(0.5f * x));
+    case 1: EACH(fast_tanh(x));
+    case 2: EACH(0.5f * (x + __builtin_fabsf(x)));
+    case 3: EACH(0.55f * x + 0.45f * __builtin_fabsf(x));
+    case 4: EACH(x * x * x);
+    default: EACH(fast_tanh(x * x * x + x));
+    }
+}
+
+static const Kernels TIER(kernels) = {
+    TIER(hash), TIER(sum_bytes), TIER(sum_floats), TIER(argmax), TIER(multiply_add), TIER(activate),
+};
+
+#undef EACH
 #undef LANES
 #undef TIER
 #undef TARGET

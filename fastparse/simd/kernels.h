@@ -15,6 +15,9 @@ typedef struct {
     void (*sum_floats)(const float *weights, int shift, const uint32_t *keys, const int32_t *templates,
                        int n_templates, int n_rows, int stride, float *scores);
     int (*argmax)(const float *scores, const float *mask, int size);
+    void (*multiply_add)(const float *inputs, int n_rows, int n_inputs, const float *weights, int n_outputs,
+                         float *sums);
+    void (*activate)(float *values, int size, int activation);
 } Kernels;
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -26,6 +29,13 @@ INLINE int32_t ordered(float value) {
     int32_t bits;
     memcpy(&bits, &value, 4);
     return bits ^ ((bits >> 31) & INT32_MAX);
+}
+
+/* A Padé approximant, within 1e-4 of tanh. Unlike the library's, it vectorises. */
+INLINE float fast_tanh(float x) {
+    x = ordered(__builtin_fabsf(x)) > ordered(4.97f) ? __builtin_copysignf(4.97f, x) : x;
+    float s = x * x;
+    return x * (135135 + s * (17325 + s * (378 + s))) / (135135 + s * (62370 + s * (3150 + s * 28)));
 }
 
 #define TIER(name) name##_portable

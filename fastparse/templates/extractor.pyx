@@ -26,11 +26,18 @@ cdef class Extractor:
         self.relations, self.code = program.relations, program.code
         self.n_templates = len(program.templates)
         cdef int n_nodes = program.n_nodes, n_atoms = program.n_atoms
-        self.memory = np.zeros(ROWS * (2 * n_nodes + n_atoms + self.n_templates + 1), np.uint32)
+        cdef int in_bags = sum(program.bags) << BAG_BITS
+        self.n_atoms = n_atoms
+        self.memory = np.zeros(ROWS * (2 * n_nodes + n_atoms + self.n_templates + 1) + in_bags, np.uint32)
         cdef size_t address = self.memory.ctypes.data
         self.nodes = <const Node**>((address + 63) & ~(<size_t>63))
         self.atoms = <uint32_t*>(self.nodes + ROWS * n_nodes)
         self.keys = self.atoms + ROWS * n_atoms
+
+    def atom_values(self):
+        """Of the last block: a line for each row."""
+        first = (<size_t>self.atoms - self.memory.ctypes.data) // 4
+        return self.memory[first:first + self.n_atoms * ROWS].reshape(-1, ROWS).T
 
     cdef void extract(self, int n_rows) noexcept nogil:
         cdef const uint32_t* words[ROWS]

@@ -5,7 +5,17 @@ import unicodedata
 
 from fastparse.corpus.batch import Column
 from fastparse.errors import FastparseError, suggestion
-from fastparse.templates.atoms import ATTRIBUTES, RELATIONS, SCOPES, SEGMENTS, TREE_VALUES, Atom, Attribute, Path, Scope
+from fastparse.templates.atoms import (
+    ATTRIBUTES,
+    RELATIONS,
+    SCOPES,
+    SEGMENTS,
+    TREE_VALUES,
+    Atom,
+    Attribute,
+    Path,
+    Scope,
+)
 from fastparse.templates.node import Anchor, Link
 from fastparse.templates.source import Expansion, Line
 

@@ -40,8 +40,10 @@ def part_kind(template: Template) -> PartKind:
     return kind
 
 
-def by_kind(templates: Iterable[Template]) -> dict[PartKind, list[Template]]:
+def by_kind(templates: Iterable[Template], neural: bool) -> dict[PartKind, list[Template]]:
+    """A network reads a segment as one input, beside the other templates of an arc."""
     kinds: dict[PartKind, list[Template]] = {}
     for template in templates:
-        kinds.setdefault(part_kind(template), []).append(template)
+        kind = part_kind(template)
+        kinds.setdefault(kind._replace(segment=None) if neural else kind, []).append(template)
     return kinds

@@ -12,16 +12,27 @@ from fastparse.templates.node import Anchor, Value
 
 
 class Program:
-    """Each node is found once and each atom is read once, however many templates use it."""
+    """Each node is found once and each atom is read once, however many templates use it.
 
-    def __init__(self, templates: Sequence[Template], attributes: Sequence[Attribute]) -> None:
-        self.templates = tuple(templates)
+    For a network, templates that read the same attributes give the same keys, and so share embeddings;
+    and a segment is a bag of all its words, not a row for each.
+    """
+
+    def __init__(
+        self, templates: Sequence[Template], attributes: Sequence[Attribute], neural: bool = False
+    ) -> None:
+        self.templates, self.attributes, self.neural = tuple(templates), attributes, neural
+        names = [_attribute_names(template) if neural else template_text(template) for template in templates]
+        numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
+        self.groups = [numbers[name] for name in names]
+        self.seeds = [zlib.crc32(name.encode()) for name in names]
+        self.bags = [neural and any(atom.segment for atom in template) for template in templates]
         self._nodes = {Path(anchor): int(anchor) for anchor in Anchor if anchor.name != "N_ANCHORS"}
         self._walks: list[tuple[int, ...]] = []
         reads: list[tuple[int, ...]] = []
         values: list[tuple[int, ...]] = []
         relations: list[tuple[int, ...]] = []
-        places: dict[Atom, int] = {}
+        places = self.places = dict[Atom, int]()
         for atom in dict.fromkeys(atom for template in templates for atom in template):
             if isinstance(atom.what, Attribute):
                 table, index = reads, attributes.index(atom.what)
@@ -33,8 +44,8 @@ class Program:
             places[atom] = len(places)
 
         code = []
-        for template in templates:
-            code += [zlib.crc32(template_text(template).encode()), len(template)]
+        for template, seed in zip(templates, self.seeds, strict=True):
+            code += [seed, len(template)]
             code += [places[atom] * BLOCK_ROWS for atom in template]
         self.code = np.array(code, np.uint32)
         self.n_nodes, self.n_atoms = len(self._nodes), len(places)
@@ -43,12 +54,22 @@ class Program:
         self.values = _table(values, 3)  # atom, value, node
         self.relations = _table(relations, 4)  # atom, relation, node, node
 
+    def keys_of(self, template: int, values: NDArray[np.uint32]) -> NDArray[np.uint32]:
+        """What the hash kernel gives for a template of one atom."""
+        return (values ^ np.uint32(self.seeds[template])) * np.uint32(0x9E3779B1)
+
     def _node(self, path: Path) -> int:
         if path not in self._nodes:
             origin = self._node(Path(path.anchor, path.links[:-1]))
             self._nodes[path] = len(self._nodes)
             self._walks.append((self._nodes[path], origin, path.links[-1]))
         return self._nodes[path]
+
+
+def _attribute_names(template: Template) -> str:
+    return " ".join(
+        atom.what if isinstance(atom.what, str) else atom.text.rpartition(".")[2] for atom in template
+    )
 
 
 def _table(rows: list[tuple[int, ...]], width: int) -> NDArray[np.int32]:

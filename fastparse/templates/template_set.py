@@ -70,7 +70,9 @@ def parse_templates(source: str, name: str) -> TemplateSet:
         example = "h.upos d.upos" if reader.family == "graph" else "s0.upos s1.upos"
         raise FastparseError(f"{name}: no template scores the tree; add one, such as '{example}'")
     if reader.family == "graph" and not pruning:
-        raise FastparseError(f"{name}: @pruning has no template; add some, or remove it to get the usual ones")
+        raise FastparseError(
+            f"{name}: @pruning has no template; add some, or remove it to get the usual ones"
+        )
     labels = reader.sections.get("@labels") or {tuple(a for a in each if not a.segment) for each in main}
     # A label means little without its arc's direction, so every label template is joined with it.
     directed = {_conjunction([*template, ARC_DIRECTION]) for template in labels}
@@ -135,7 +137,9 @@ class _FileReader:
                     try:
                         part_kind(template)
                     except ValueError as fault:
-                        raise line.error(0, f"no decoder can use '{template_text(template)}': {fault}") from None
+                        raise line.error(
+                            0, f"no decoder can use '{template_text(template)}': {fault}"
+                        ) from None
                 self.sections[self._section].add(template)
 
     def _conjunctions(self, line: Line, start: int) -> list[list[Atom]]:

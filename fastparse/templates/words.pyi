@@ -1,6 +1,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+SPECIAL_VALUES: NDArray[np.uint32]
+
+def label_code(label: int) -> int: ...
+
 class Words:
     heads: NDArray[np.int32]
     labels: NDArray[np.int32]

@@ -4,10 +4,17 @@ cimport cython
 
 from fastparse.templates.arena cimport take
 from fastparse.templates.node cimport (
-    AFTER, BEFORE, LABEL, LEFT, MISSING, N_LINKS, N_VALUES, NEXT, POSITION, RIGHT, ROOT, UNSET,
+    AFTER, BEFORE, LABEL, LEFT, MISSING, N_LINKS, N_VALUES, NEXT, POSITION, RIGHT, ROOT, UNSET, scrambled,
 )
 
 import numpy as np
+
+SPECIAL_VALUES = np.uint32([MISSING, ROOT, UNSET])
+
+
+def label_code(int label):
+    """What a label adds to the value of a set of labels."""
+    return scrambled(label + 1)
 
 
 @cython.final

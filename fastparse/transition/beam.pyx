@@ -80,6 +80,8 @@ cdef class Beam(Search):
             legal = legal_actions(state, self.system)
             if not legal:
                 self.offer(state, STAY, state.score)
+            elif self.actions.softmax:
+                self.actions.normalise(row, self.masks[legal])
             for action in range(<int>N_ACTIONS):
                 if legal >> action & 1:
                     score = state.score + self.actions.scores[row, action]

@@ -1,16 +1,24 @@
-"""Greedy search. A block of sentences moves in step, so that their table look-ups overlap."""
+"""Greedy search. A block of sentences moves in step, so that their table look-ups overlap.
+
+To explore, training follows the guide's own mistakes in projective sentences, with the dynamic oracle.
+"""
 
 cimport cython
 
 from fastparse.simd.dispatch cimport ROWS
-from fastparse.templates.arena cimport Arena, reuse
+from fastparse.templates.arena cimport Arena, free_blocks, reuse
 from fastparse.templates.node cimport position
 from fastparse.templates.words cimport Sentence, Words
+from fastparse.transition.dynamic cimport best_actions
 from fastparse.transition.oracle cimport Oracle, consult, gold_action
 from fastparse.transition.search cimport Move, Search, show
 from fastparse.transition.state cimport (
-    SHIFT, Action, State, dependent_of, initial, is_arc, is_final, legal_actions, successor, write_tree,
+    SHIFT, SWAP, Action, State, dependent_of, head_of, initial, is_arc, is_final, legal_actions, successor,
+    write_tree,
 )
+
+cdef enum:
+    LONGEST_EXPLORED = 100  # the dynamic oracle is cubic at worst
 
 
 cdef struct Lane:
@@ -18,12 +26,18 @@ cdef struct Lane:
     Oracle oracle
     Arena* arena
     const State* state
+    bint may_stray, has_strayed
 
 
 @cython.final
 cdef class Greedy(Search):
     cdef Lane lanes[ROWS]
     cdef Move moves[ROWS]
+    cdef public bint explores
+    cdef Arena scratch
+
+    def __dealloc__(self):
+        free_blocks(self.scratch.block)
 
     def parse(self, Words words):
         with nogil:
@@ -59,6 +73,8 @@ cdef class Greedy(Search):
         words.load(index, &lane.sentence, lane.arena)
         if learn:
             lane.state = consult(&lane.oracle, &lane.sentence, self.system, lane.arena)
+            lane.may_stray = self.explores and lane.sentence.n <= LONGEST_EXPLORED and is_projective(lane)
+            lane.has_strayed = False
         else:
             lane.state = initial(&lane.sentence, self.system, lane.arena)
         return 0
@@ -92,11 +108,32 @@ cdef class Greedy(Search):
             lane.state = successor(lane.state, move.action, move.label, lane.arena)
         return 0
 
-    cdef void teach(self, int row, int legal) noexcept nogil:
-        """Teach the oracle's action, and make it the lane's move."""
+    cdef int teach(self, int row, int legal) except -1 nogil:
+        """Teach the oracle's action, and choose the lane's move."""
         cdef Lane* lane = &self.lanes[row]
         cdef Move* move = &self.moves[row]
-        move.action = gold_action(&lane.oracle, lane.state)
-        self.actions.teach(row, move.action, self.masks[legal])
+        cdef int right, dependent
+        if lane.has_strayed:  # of several equally good actions, the guide's favourite is taught
+            right = best_actions(&lane.oracle, lane.sentence.n, lane.state, self.system, &self.scratch)
+            move.action = <Action>self.actions.best(row, self.masks[right])
+            self.actions.teach(row, move.action, self.masks[legal & ~right | 1 << move.action])
+        else:
+            move.action = gold_action(&lane.oracle, lane.state)
+            self.actions.teach(row, move.action, self.masks[legal])
+        if lane.may_stray:
+            right = move.action
+            move.action = <Action>self.actions.best(row, self.masks[legal & ~(1 << SWAP)])
+            lane.has_strayed |= <int>move.action != right
         if is_arc(move.action):
-            move.label = lane.sentence.labels[position(dependent_of(lane.state, move.action)) - 1]
+            dependent = position(dependent_of(lane.state, move.action))
+            right = lane.oracle.head[dependent] == position(head_of(lane.state, move.action))
+            move.label = lane.sentence.labels[dependent - 1] if right else -1
+        return 0
+
+
+cdef bint is_projective(const Lane* lane) noexcept nogil:
+    cdef int word
+    for word in range(lane.sentence.n + 1):
+        if lane.oracle.order[word] != word:
+            return False
+    return True

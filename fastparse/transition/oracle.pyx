@@ -15,6 +15,8 @@ import numpy as np
 
 from fastparse.transition import state as names
 
+ACTION_NAMES = ("SHIFT", "LEFT-ARC", "RIGHT-ARC", "SWAP")
+
 
 cdef State* consult(Oracle* oracle, const Sentence* sentence, System system, Arena* arena) except NULL nogil:
     """Set the oracle up for a gold tree, and return the first state."""

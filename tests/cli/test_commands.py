@@ -10,7 +10,7 @@ import time
 import pytest
 from support import INPUTS, SAMPLE, assert_valid_trees, run
 
-from fastparse.pipeline.settings import PRESETS
+from fastparse.pipeline.presets import PRESETS
 
 COMMAND = [sys.executable, "-m", "fastparse"]
 

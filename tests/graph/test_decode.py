@@ -47,7 +47,9 @@ def test_against_brute_force(projective, single_root):
 
         log_z, expected = np.logaddexp.reduce(totals), np.zeros_like(scores)
         np.add.at(expected, (np.arange(1, len(scores)), trees), np.exp(totals - log_z)[:, None])
-        assert decode.marginals(scores, single_root, projective=projective) == pytest.approx(expected, abs=1e-9)
+        assert decode.marginals(scores, single_root, projective=projective) == pytest.approx(
+            expected, abs=1e-9
+        )
         assert solve(scores, projective, single_root, True)[1] == pytest.approx(log_z, rel=1e-10, abs=1e-10)
     assert 20 < impossible < 300
 

@@ -61,7 +61,13 @@ class Case:
     def features(self, heads):
         for d, h in enumerate(heads, 1):
             inner = [s for s in range(d, h, 1 if d < h else -1) if heads[s - 1] == h][1:] + [None] * 2
-            places = {"h": [h], "d": [d], "g": [heads[h - 1] if h else None], "sib": inner[:1], "sib2": inner[1:2]}
+            places = {
+                "h": [h],
+                "d": [d],
+                "g": [heads[h - 1] if h else None],
+                "sib": inner[:1],
+                "sib2": inner[1:2],
+            }
             places["before(h,d)"] = range(1, min(h, d))
             places["between(h,d)"] = range(min(h, d) + 1, max(h, d))
             places["after(h,d)"] = range(max(h, d) + 1, self.n + 1)
@@ -82,7 +88,9 @@ class Case:
 
     def gradient(self, gold):
         self.decoder.learn(self.words(gold))
-        return {k: v for name, g in self.model.guides.items() if name != "labels" for k, v in g.gradient.items()}
+        return {
+            k: v for name, g in self.model.guides.items() if name != "labels" for k, v in g.gradient.items()
+        }
 
 
 def assert_close(found, expected, tolerance):

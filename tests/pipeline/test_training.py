@@ -5,7 +5,7 @@ from support import SAMPLE, assert_valid_trees, conllu, noise_treebank
 
 import fastparse
 from fastparse.pipeline.model_file import write_model
-from fastparse.pipeline.settings import PRESETS
+from fastparse.pipeline.presets import PRESETS
 from fastparse.templates.template_set import shipped_names
 
 

@@ -1,0 +1,82 @@
+"""Recorded instances as scikit-learn takes them, and its linear classifiers as weight tables."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastparse.errors import FastparseError
+from fastparse.learners.linear import WeightTable
+
+_NEVER = -1e4  # the score of a class that the classifier has not seen
+_LEAST_WEIGHT = 0.004  # as a share of the largest: less would round to 0, and only disturb its neighbours
+
+
+class Columns:
+    """The features that occur at least `least` times, each a column of `matrix`, ordered by template."""
+
+    def __init__(self, keys: NDArray[np.uint32], least: int) -> None:
+        from scipy.sparse import csr_array
+
+        found, columns, n_columns = [], np.empty(keys.shape, np.int32), 0
+        for t in range(keys.shape[1]):
+            distinct, first, which, counts = np.unique(keys[:, t], True, True, True)
+            kept = counts >= least
+            columns[:, t] = np.where(kept, n_columns + np.cumsum(kept) - 1, -1)[which]
+            found.append((distinct[kept], first[kept], np.full(kept.sum(), t)))
+            n_columns += kept.sum()
+        self.n_templates = keys.shape[1]
+        self.keys, self.first_rows, self.templates = map(np.concatenate, zip(*found, strict=True))
+        present = columns >= 0
+        starts = np.append(0, np.cumsum(present.sum(axis=1))).astype(np.int32)
+        self.matrix = csr_array((np.ones(starts[-1]), columns[present], starts), (len(keys), n_columns))
+
+    def compile(self, classifier: Any, names: list[str], most_bits: int) -> WeightTable:
+        """`names` are the table's classes. Features that share a place in the table add up."""
+        weights, intercepts = _coefficients(classifier, len(self.keys))
+        if unknown := sorted({*map(str, classifier.classes_)} - {*names}):
+            raise FastparseError(f"the classifier's class '{unknown[0]}' is not in these instances")
+        classes = np.array([names.index(name) for name in classifier.classes_])
+        magnitudes = np.abs(weights)
+        which, column = np.nonzero(magnitudes > _LEAST_WEIGHT * magnitudes.max(initial=0))
+        bits = min(most_bits, max(16, (256 * len(column)).bit_length()))
+        places = (self.keys[column] >> 32 - bits) + classes[which]
+        table = np.bincount(places, weights[which, column], (1 << bits) + len(names))
+        biases = np.full(len(names), _NEVER, np.float32)
+        biases[classes] = intercepts
+        return WeightTable.quantized(self.n_templates, len(names), table.astype(np.float32), biases)
+
+
+def _coefficients(classifier: Any, n_features: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """A row of weights and an intercept for each class."""
+    if len(getattr(classifier, "classes_", ())) == 1:
+        return np.zeros((1, n_features)), np.zeros(1)
+    if not all(hasattr(classifier, name) for name in ("coef_", "intercept_", "classes_")):
+        raise FastparseError(
+            f"{type(classifier).__name__} is not a fitted linear classifier: it has no coef_"
+        )
+    if hasattr(classifier, "n_support_") and len(classifier.classes_) > 2:
+        raise FastparseError(f"{type(classifier).__name__} weighs pairs of classes; use LinearSVC")
+    weights = classifier.coef_
+    weights = np.atleast_2d(weights.toarray() if hasattr(weights, "toarray") else weights)
+    if weights.shape[1] != n_features:
+        raise FastparseError(
+            f"the classifier has {weights.shape[1]} features, and these instances {n_features}"
+        )
+    if not np.isfinite(weights).all():
+        raise FastparseError("the classifier's training diverged: its weights are not finite")
+    intercepts = np.broadcast_to(classifier.intercept_, len(weights))
+    if len(weights) == 1:  # of two classes, only the second has weights
+        return np.vstack([-weights, weights]) / 2, np.append(-intercepts, intercepts) / 2
+    return weights, intercepts
+
+
+def fit(classifier: Any, matrix: Any, classes: NDArray[np.str_], fallback: str) -> Any:
+    """A fitted copy. Classifiers refuse fewer than two classes, and then there is nothing to learn."""
+    from sklearn.base import clone
+    from sklearn.dummy import DummyClassifier
+
+    if len(set(classes)) < 2 or not matrix.shape[1]:
+        commonest = max(sorted({*classes}), key=list(classes).count, default=fallback)
+        return DummyClassifier().fit([[0]], [commonest])
+    return clone(classifier).fit(matrix, classes)

@@ -1,0 +1,138 @@
+"""Trains a multilayer perceptron over embeddings, in NumPy. The decoder supplies the gradient of the loss."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastparse.errors import FastparseError
+from fastparse.learners.activations import ACTIVATIONS
+from fastparse.learners.embedder import Embedder, embed, spread
+from fastparse.learners.lexicon import Lexicon
+from fastparse.learners.network import Network
+from fastparse.learners.parameter import Parameter
+from fastparse.learners.vocabulary import Vocabulary
+from fastparse.templates.program import Program
+
+MINIBATCH = 128  # rows with a gradient
+_MASK_BITS = 8  # a row picks its dropout from a stock of masks, which is far cheaper than drawing one
+_STEPS_TO_AVERAGE = 8
+_RECENCY = 5  # the mean weights favour late steps, as this power of time
+_LARGEST = 6e4  # what float16 holds, and far beyond any sound score
+
+Floats = NDArray[np.float32]
+Ints = NDArray[np.int32]
+
+
+class Design(NamedTuple):
+    hidden: Sequence[int]
+    activation: str
+    optimizer: str
+    rate: float
+    dropout: float  # of hidden units; inputs get half as much
+    word_dropout: float  # a value seen n times is hidden with probability word_dropout / (word_dropout + n)
+
+
+class MLP(Embedder):
+    def __init__(
+        self, program: Program, n_classes: int, lexicon: Lexicon, design: Design, random: np.random.Generator
+    ) -> None:
+        hidden_share = (design.word_dropout / (design.word_dropout + lexicon.counts)).astype(np.float32)
+        vocabulary = Vocabulary(program, lexicon.keys, lexicon.sizes)
+        super().__init__(vocabulary, n_classes, hidden_share, int(random.integers(1 << 32)))
+        self._program, self._design, self._activation = program, design, ACTIVATIONS[design.activation]
+
+        def parameter(value: NDArray[Any]) -> Parameter:
+            return Parameter(value, design.optimizer, design.rate)
+
+        sizes = [self.n_templates * lexicon.embeddings.shape[1], *design.hidden, n_classes]
+        shapes = list(itertools.pairwise(sizes))
+        self.embeddings = parameter(lexicon.embeddings)
+        self.weights = [parameter(random.normal(0, shape[0] ** -0.5, shape)) for shape in shapes]
+        self.biases = [parameter(np.zeros((1, size))) for size in sizes[1:]]
+        shares = [design.dropout / 2, *[design.dropout] * len(design.hidden)]
+        self._masks = [
+            ((random.random((1 << _MASK_BITS, size)) >= share) / (1 - share)).astype(np.float32)
+            for size, share in zip(sizes, shares, strict=False)
+        ]
+        self._parameters = [self.embeddings, *self.weights, *self.biases]
+        self._means = [parameter.value.copy() for parameter in self._parameters]
+        self._queue: list[tuple[Ints, Ints, NDArray[np.uint32], Floats]] = []
+        self._n_queued = self._n_steps = self._n_averaged = 0
+
+    def forward(self, entries: Ints, counts: Ints, noise: NDArray[np.uint32]) -> Floats:
+        scores = self._layers(entries, counts, noise)[1][-1]
+        self._check(scores)
+        return scores
+
+    def backward(self, entries: Ints, counts: Ints, noise: NDArray[np.uint32], gradient: Floats) -> None:
+        self._queue.append((entries, counts, noise, gradient))
+        self._n_queued += len(gradient)
+        if self._n_queued >= MINIBATCH:
+            self._step()
+
+    def add_gradients(self, entries: Ints, counts: Ints, noise: NDArray[np.uint32], gradient: Floats) -> None:
+        """Backpropagation. The forward pass is run again, since few rows get this far."""
+        inputs, sums = self._layers(entries, counts, noise)
+        for layer in reversed(range(len(self.weights))):
+            np.matmul(inputs[layer].T, gradient, out=self.weights[layer].gradient)
+            gradient.sum(axis=0, keepdims=True, out=self.biases[layer].gradient)
+            gradient = gradient @ self.weights[layer].value.T
+            gradient *= self._masks[layer][noise >> 32 - _MASK_BITS]
+            if layer:
+                gradient *= self._activation.slope(sums[layer - 1], self._activation.value(sums[layer - 1]))
+        spread(self.embeddings.gradient, entries, counts, gradient)
+
+    def frozen(self) -> Network:
+        if self._queue:
+            self._step()
+        self._average()
+        for mean in self._means:
+            self._check(mean)
+        embeddings, *rest = (mean.astype(np.float16) for mean in self._means)
+        layers = {f"weights{i}": weights for i, weights in enumerate(rest[: len(self.weights)])}
+        layers |= {f"biases{i}": biases[0] for i, biases in enumerate(rest[len(self.weights) :])}
+        entries = {"keys": self.vocabulary.keys, "sizes": self.vocabulary.sizes, "embeddings": embeddings}
+        activation = np.array(self._design.activation)
+        return Network(self._program, self.n_classes, activation=activation, **entries, **layers)
+
+    @np.errstate(all="ignore")  # _check reports an overflow
+    def _layers(
+        self, entries: Ints, counts: Ints, noise: NDArray[np.uint32]
+    ) -> tuple[list[Floats], list[Floats]]:
+        """What goes into each layer, after dropout, and its weighted sums."""
+        inputs: list[Floats] = []
+        sums: list[Floats] = []
+        picked = noise >> 32 - _MASK_BITS
+        for weights, biases, masks in zip(self.weights, self.biases, self._masks, strict=True):
+            values = (
+                self._activation.value(sums[-1]) if sums else embed(self.embeddings.value, entries, counts)
+            )
+            values *= masks.take(picked, axis=0)
+            inputs.append(values)
+            sums.append(values @ weights.value + biases.value)
+        return inputs, sums
+
+    @np.errstate(all="ignore")
+    def _step(self) -> None:
+        entries, counts, noise, gradient = map(np.concatenate, zip(*self._queue, strict=True))
+        self._queue, self._n_queued = [], 0
+        self.add_gradients(entries, counts, noise, gradient)
+        self.embeddings.step(np.flatnonzero(np.bincount(entries)))
+        for parameter in self._parameters[1:]:
+            parameter.step()
+        self._n_steps += 1
+        if self._n_steps % _STEPS_TO_AVERAGE == 0:
+            self._average()
+
+    def _average(self) -> None:
+        self._n_averaged += 1
+        for mean, parameter in zip(self._means, self._parameters, strict=True):
+            mean += (parameter.value - mean) * ((_RECENCY + 1) / (_RECENCY + self._n_averaged))
+
+    def _check(self, values: Floats) -> None:
+        if not np.abs(values).max() < _LARGEST:
+            lower = f"--set rate={self._design.rate / 10:g}"
+            raise FastparseError(f"training diverged, so there is no model; try a lower rate, as in {lower}")

@@ -1,0 +1,148 @@
+"""A trained network, for parsing. Its first layer is precomputed for common values (Chen and Manning 2014).
+
+Those products are stored as bytes, so the first layer is the same sum that a linear model computes.
+"""
+
+cimport cython
+from libc.math cimport fmaxf, fminf
+from libc.stdint cimport int8_t, int32_t, uint32_t
+from libc.stdlib cimport calloc, free
+from libc.string cimport memcpy
+
+from fastparse.learners.guide cimport Guide
+from fastparse.learners.vocabulary cimport Keys, Vocabulary
+from fastparse.simd.dispatch cimport ROWS, Kernels, chosen_kernels
+
+import numpy as np
+
+from fastparse.learners.activations import ACTIVATIONS
+from fastparse.learners.linear import aligned_zeros
+
+PRECOMPUTED_VALUES = 4096  # of each template
+PRECOMPUTED_BYTES = 1 << 26
+cdef float LARGEST = 1e30
+
+
+@cython.final
+cdef class Network(Guide):
+    cdef const Kernels* kernels
+    cdef dict stored
+    cdef Vocabulary vocabulary
+    cdef const float[:, ::1] embeddings
+    cdef const int8_t[:, ::1] products   # row 0 is zeros
+    cdef const int32_t[::1] first_product  # of each template, and the end
+    cdef float scale
+    cdef const float[::1] parameters     # each layer's weights, then its biases
+    cdef const int32_t[:, ::1] layers    # where a layer starts in `parameters`, its inputs and its outputs
+    cdef int activation, widest
+
+    def __init__(self, program, int n_classes, *, keys, sizes, embeddings, activation, **layers):
+        super().__init__(len(program.templates), n_classes)
+        self.stored = {"keys": keys, "sizes": sizes, "embeddings": embeddings, "activation": activation} | layers
+        self.kernels, self.vocabulary = chosen_kernels(), Vocabulary(program, keys, sizes)
+        self.activation = list(ACTIVATIONS).index(str(activation))
+        self.embeddings = np.ascontiguousarray(embeddings, np.float32)
+        if len(embeddings) != len(keys) or not embeddings.size or not np.isfinite(embeddings).all():
+            raise ValueError("not the vocabulary's embeddings")
+        pairs = [(layers[f"weights{i}"], layers[f"biases{i}"]) for i in range(max(2, len(layers) // 2))]
+        self.precompute(self.pack(pairs), sizes[program.groups])
+
+    def frozen(self):
+        return self
+
+    def arrays(self):
+        return self.stored
+
+    cdef pack(self, pairs):
+        """Pad the layers to whole vectors, and return the first one's weights."""
+        n_inputs = padded_inputs = self.n_templates * self.embeddings.shape[1]
+        blocks, table, start = [], [], 0
+        for weights, biases in pairs:
+            is_last = len(blocks) + 1 == len(pairs)
+            n_outputs, lanes = self.n_classes if is_last else len(biases), 16 if is_last else 64
+            block = np.zeros((padded_inputs + 1, (n_outputs + lanes - 1) // lanes * lanes), np.float32)
+            block[:n_inputs, :n_outputs], block[padded_inputs, :n_outputs] = weights, biases
+            if weights.shape != (n_inputs, n_outputs) or not n_outputs or not np.isfinite(block).all():
+                raise ValueError("the layers do not fit together")
+            blocks.append(block)
+            table.append((start, padded_inputs, block.shape[1]))
+            start, n_inputs, padded_inputs = start + block.size, n_outputs, block.shape[1]
+        self.parameters = np.concatenate(blocks, axis=None, out=aligned_zeros(start, np.float32))
+        self.layers, self.widest = np.int32(table), max([block.shape[1] for block in blocks])
+        return blocks[0][:len(blocks[0]) - 1].reshape(self.n_templates, self.embeddings.shape[1], -1)
+
+    cdef precompute(self, weights, sizes):
+        most = min(PRECOMPUTED_VALUES, PRECOMPUTED_BYTES // (self.n_templates * weights.shape[2]))
+        counts = np.minimum(sizes, most)
+        self.first_product = np.cumsum([1, *counts], dtype=np.int32)
+        products = [self.embeddings.base[start:start + count] @ matrix
+                    for start, count, matrix in zip(self.vocabulary.unknown, counts, weights)]
+        self.scale = max([np.abs(each).max(initial=1e-6) for each in products]) / 127
+        table = aligned_zeros((1 + counts.sum()) * weights.shape[2], np.int8).reshape(-1, weights.shape[2])
+        for first, each in zip(self.first_product, products):
+            table[first:first + len(each)] = np.rint(each / self.scale)
+        self.products = table
+
+    cdef int score(self, const uint32_t* keys, int n_rows, float* scores) except -1 nogil:
+        cdef int layer, row, i, width = 0, block = ROWS * self.widest
+        cdef float* memory = <float*>calloc(2 * block + ROWS * self.n_templates + self.embeddings.shape[1], 4)
+        if not memory:
+            raise MemoryError
+        cdef float* inputs = memory
+        cdef float* sums = memory + block
+        cdef const float* weights
+        self.first_layer(keys, n_rows, sums, inputs, memory + 2 * block)
+        for layer in range(1, self.layers.shape[0]):
+            inputs, sums = sums, inputs
+            self.kernels.activate(inputs, n_rows * self.layers[layer, 1], self.activation)
+            weights, width = &self.parameters[self.layers[layer, 0]], self.layers[layer, 2]
+            for row in range(n_rows):
+                memcpy(sums + row * width, weights + self.layers[layer, 1] * width, width * sizeof(float))
+            self.kernels.multiply_add(inputs, n_rows, self.layers[layer, 1], weights, width, sums)
+        for row in range(n_rows):
+            for i in range(self.n_classes):  # a search must never meet an overflow
+                scores[row * self.stride + i] = bounded(sums[row * width + i])
+        free(memory)
+        return 0
+
+    cdef void first_layer(self, const uint32_t* block, int n_rows, float* sums, float* rare,
+                          float* scratch) noexcept nogil:
+        """Common values are looked up. Rare ones, and the means of segments, are multiplied out."""
+        cdef int t, row, i, size = self.embeddings.shape[1], width = self.layers[0, 2]
+        cdef uint32_t* offsets = <uint32_t*>(scratch + size)
+        cdef const float* weights = &self.parameters[0]
+        cdef uint32_t rank
+        cdef Keys keys
+        for t in range(self.n_templates):
+            for row in range(n_rows):
+                keys = self.vocabulary.keys_of(block, t, row)
+                if keys.count == 1:
+                    rank = self.vocabulary.entry(t, keys.start[0]) - self.vocabulary.unknown[t]
+                    if rank < <uint32_t>(self.first_product[t + 1] - self.first_product[t]):
+                        offsets[t * ROWS + row] = (self.first_product[t] + rank) * width
+                        continue
+                if keys.count:
+                    self.mean_embedding(t, keys, scratch)
+                    self.kernels.multiply_add(scratch, 1, size, weights + t * size * width, width,
+                                              rare + row * width)
+        self.kernels.sum_bytes(&self.products[0, 0], 0, offsets, self.n_templates, n_rows, width, self.scale,
+                               sums)
+        weights += self.layers[0, 1] * width
+        for row in range(n_rows):
+            for i in range(width):
+                sums[row * width + i] += rare[row * width + i] + weights[i]
+
+    cdef void mean_embedding(self, int template, Keys keys, float* mean) noexcept nogil:
+        cdef const float* embedding
+        cdef float share = 1.0 / keys.count
+        cdef int k, i, size = self.embeddings.shape[1]
+        for i in range(size):
+            mean[i] = 0
+        for k in range(keys.count):
+            embedding = &self.embeddings[self.vocabulary.entry(template, keys.start[k]), 0]
+            for i in range(size):
+                mean[i] += share * embedding[i]
+
+
+cdef inline float bounded(float score) noexcept nogil:
+    return score if -LARGEST < score < LARGEST else fminf(fmaxf(score, -LARGEST), LARGEST)

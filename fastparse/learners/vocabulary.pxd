@@ -1,0 +1,35 @@
+cimport cython
+from libc.stdint cimport int32_t, uint8_t, uint32_t
+
+from fastparse.simd.dispatch cimport ROWS
+from fastparse.templates.extractor cimport BAG_BITS
+
+
+cdef struct Keys:
+    const uint32_t* start
+    int count
+
+
+@cython.final
+cdef class Vocabulary:
+    cdef readonly object keys, sizes
+    cdef const int32_t[::1] unknown   # for each template: the first entry of its group
+    cdef const uint8_t[::1] is_bag
+    cdef uint32_t[:, ::1] slots       # a key and its entry; an entry of 0 is free
+    cdef int shift
+
+    cdef inline Keys keys_of(self, const uint32_t* block, int template, int row) noexcept nogil:
+        cdef const uint32_t* key = block + template * ROWS + row
+        if self.is_bag[template]:
+            return Keys(block + (key[0] >> BAG_BITS), key[0] & (1 << BAG_BITS) - 1)
+        return Keys(key, 1)
+
+    cdef inline int entry(self, int template, uint32_t key) noexcept nogil:
+        cdef int slot = self.slot(key)
+        return self.slots[slot, 1] if self.slots[slot, 1] else self.unknown[template]
+
+    cdef inline int slot(self, uint32_t key) noexcept nogil:
+        cdef int slot = key >> self.shift
+        while self.slots[slot, 1] and self.slots[slot, 0] != key:
+            slot += 1
+        return slot

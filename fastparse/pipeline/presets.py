@@ -1,0 +1,115 @@
+"""A parser is a decoder, a template file and a learner. A preset names one, with its hyperparameters."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from fastparse.errors import FastparseError, suggestion
+from fastparse.pipeline.settings import DECODERS, HYPERPARAMETERS, LEARNERS, Settings
+
+
+class Preset(NamedTuple):
+    summary: str
+    settings: Settings
+
+
+def _settings(decoder: str, learner: str, templates: str, **more: Any) -> Settings:
+    family = DECODERS[decoder]
+    usual: dict[str, Any] = (
+        {"epochs": 8, "table_bits": 22, "label_table_bits": 20} if family == "graph" else {}
+    )
+    return Settings(decoder, learner, templates, **usual | LEARNERS[learner][family] | more)
+
+
+PRESETS = {
+    "fast": Preset(
+        "greedy transitions with SWAP, averaged perceptron", _settings("swap", "perceptron", "default")
+    ),
+    "beam": Preset(
+        "the same with a beam of 8: slower and more accurate",
+        _settings("swap", "perceptron", "default", beam=8, epochs=15, table_bits=22, label_table_bits=20),
+    ),
+    "maxent": Preset("like fast, by softmax regression", _settings("swap", "maxent", "default")),
+    "svm": Preset("like fast, by scikit-learn's LinearSVC", _settings("swap", "svm", "default")),
+    "kubler2009": Preset("the textbook's single features, maxent", _settings("swap", "maxent", "kubler2009")),
+    "chen-manning2014": Preset(
+        "48 embeddings and one cube layer",
+        _settings(
+            "arc-standard",
+            "mlp",
+            "chen-manning2014",
+            embedding=50,
+            hidden="200",
+            activation="cube",
+            optimizer="adagrad",
+            rate=0.02,
+            dropout=0.5,
+        ),
+    ),
+    "mlp": Preset("our best network for transitions", _settings("swap", "mlp", "mlp", explore=2)),
+    "mcdonald2005": Preset(
+        "first-order graph parser, hinge loss",
+        _settings("graph", "hinge", "mcdonald2005", epochs=6, table_bits=21, least_ratio=0.01, trust=0.3),
+    ),
+    "mcdonald2006": Preset(
+        "second order: the same with siblings",
+        _settings("graph", "hinge", "mcdonald2006", least_ratio=0.01, trust=0.3),
+    ),
+    "third-order": Preset("with grandparents and more siblings", _settings("graph", "hinge", "third-order")),
+    "crf": Preset(
+        "first order, non-projective, trained globally", _settings("mst", "crf", "graph", trust=0.5)
+    ),
+    "pei2015": Preset(
+        "a network scores arcs and siblings", _settings("graph", "mlp", "pei2015", activation="tanh-cube")
+    ),
+}
+# Without a preset, by family and learner.
+_USUAL = {
+    ("transition", "mlp"): PRESETS["mlp"].settings,
+    ("graph", "mlp"): PRESETS["pei2015"].settings,
+    ("graph", "crf"): PRESETS["crf"].settings,
+    ("graph", None): _settings("graph", "hinge", "graph"),
+    ("transition", None): PRESETS["fast"].settings,
+}
+
+
+def choose_settings(
+    preset: str | None,
+    templates_family: str | None = None,
+    hyperparameters: Mapping[str, Any] | None = None,
+    **flags: Any,
+) -> Settings:
+    """The preset's settings, overridden by every flag that is not None.
+
+    Without a preset, the decoder, the templates or the learner says which family is meant.
+    """
+    given = {name: value for name, value in flags.items() if value is not None}
+    given |= {name: str(given[name]).strip().lower() for name in ("decoder", "learner") if name in given}
+    given |= dict(_hyperparameter(name, value) for name, value in (hyperparameters or {}).items())
+    family, learner = DECODERS.get(given.get("decoder", "")), given.get("learner")
+    if preset is None:
+        family = family or templates_family or next(iter(LEARNERS.get(learner or "", ["transition"])))
+        base = _USUAL.get((family, learner), _USUAL[family, None])
+    elif (name := preset.strip().lower()) in PRESETS:
+        base = PRESETS[name].settings
+    else:
+        raise FastparseError(f"unknown preset '{preset}'; {suggestion(name, PRESETS)}")
+    family, learner = family or base.family, learner or base.learner
+    if (family, learner) != (base.family, base.learner):
+        given = LEARNERS.get(learner, {}).get(family, {}) | given
+    return dataclasses.replace(base, **given)
+
+
+def _hyperparameter(name: str, value: Any) -> tuple[str, Any]:
+    """The value may be typed text."""
+    name = name.strip().lower().replace("-", "_")
+    if name not in HYPERPARAMETERS:
+        raise FastparseError(f"unknown hyperparameter '{name}'; {suggestion(name, HYPERPARAMETERS)}")
+    if HYPERPARAMETERS[name] is str:
+        text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+        return name, text.strip().lower().replace("_", "-")
+    try:
+        return name, HYPERPARAMETERS[name](value) if isinstance(value, str) else value
+    except ValueError:
+        kind = "a whole number" if HYPERPARAMETERS[name] is int else "a number, such as 0.5"
+        raise FastparseError(f"{name} must be {kind}, not '{value}'") from None

@@ -1,0 +1,84 @@
+"""fastparse with scikit-learn. Importing this module imports scikit-learn, which takes seconds."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Self
+
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from fastparse.analysis.scores import Comparison
+from fastparse.corpus.files import FilePath
+from fastparse.corpus.sentence import Sentence, as_treebank
+from fastparse.pipeline import instances as _instances
+from fastparse.pipeline.learning import learn
+from fastparse.pipeline.parser import Parser
+from fastparse.pipeline.trainer import Trainer
+from fastparse.pipeline.training import configure
+
+__all__ = ["Instances", "ParserEstimator"]
+
+
+class Instances:
+    """The oracle's decisions in some trees, as `actions` and `labels`. Each has `X`, `y` and `feature_names`."""
+
+    def __init__(
+        self,
+        sentences: Iterable[Sentence],
+        *,
+        templates: FilePath | None = None,
+        decoder: str | None = None,
+        multi_root: bool = False,
+        hyperparameters: Mapping[str, Any] | None = None,
+    ) -> None:
+        chosen = configure("svm", templates, hyperparameters, decoder=decoder, multi_root=multi_root)
+        self._instances = _instances.Instances(Trainer(*chosen, as_treebank(sentences), None, False))
+        self.actions, self.labels = self._instances.datasets["actions"], self._instances.datasets["labels"]
+
+    def compile(self, actions: Any, labels: Any) -> Parser:
+        """A parser from two linear classifiers, fitted on `actions` and on `labels`."""
+        return Parser(self._instances.compile({"actions": actions, "labels": labels}))
+
+
+class ParserEstimator(BaseEstimator):  # type: ignore[misc]
+    """A parser for GridSearchCV and cross_val_score. `X` is a list of sentences with their trees.
+
+    The parameters are those of `fastparse.train`. A linear `classifier` takes the place of the learner.
+    """
+
+    def __init__(
+        self,
+        preset: str | None = None,
+        *,
+        templates: FilePath | None = None,
+        decoder: str | None = None,
+        learner: str | None = None,
+        beam: int | None = None,
+        epochs: int | None = None,
+        seed: int | None = None,
+        multi_root: bool = False,
+        hyperparameters: Mapping[str, Any] | None = None,
+        classifier: Any = None,
+    ) -> None:
+        self.preset, self.templates, self.decoder, self.learner = preset, templates, decoder, learner
+        self.beam, self.epochs, self.seed, self.multi_root = beam, epochs, seed, multi_root
+        self.hyperparameters, self.classifier = hyperparameters, classifier
+
+    def fit(self, X: Sequence[Sentence], y: object = None) -> Self:
+        """Train, and keep the result as `parser_`. The trees are in `X`, so `y` is ignored."""
+        flags = self.get_params(deep=False)
+        if (classifier := flags.pop("classifier")) is not None:
+            flags["learner"] = "svm"
+        trainer = Trainer(*configure(**flags), as_treebank(X), None, False)
+        self.parser_ = Parser(
+            learn(trainer) if classifier is None else _instances.Instances(trainer).fit(classifier)
+        )
+        return self
+
+    def predict(self, X: Sequence[Sentence]) -> list[Sentence]:
+        """The sentences, parsed."""
+        check_is_fitted(self)
+        return list(self.parser_.parse(X))
+
+    def score(self, X: Sequence[Sentence], y: object = None) -> float:
+        """LAS, from 0 to 1."""
+        return Comparison.of(as_treebank(X), as_treebank(self.predict(X))).scores()["LAS"] / 100
