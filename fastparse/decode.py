@@ -19,6 +19,7 @@ from fastparse.graph import first_order as _first_order
 __all__ = ["eisner", "marginals", "mst"]
 
 _MAX_WORDS = 10_000
+_LARGEST = 1e150  # sums of such scores stay finite
 
 
 def mst(
@@ -51,9 +52,7 @@ def _decode(
     for index, n_words in enumerate(_as_lengths(lengths, *batch.shape[:2])):
         size, prefix = n_words + 1, f"{index}, " if array.ndim == 3 else ""
         matrix = np.ascontiguousarray(batch[index, :size, :size], np.float64)
-        if place := _first_order.find_bad_score(matrix):
-            cause = "a score is a number within ±1e150, or -inf to forbid the arc"
-            raise FastparseError(f"scores[{prefix}{place[0]}, {place[1]}] is {matrix[place]}; {cause}")
+        _check_scores(matrix, prefix)
         result = _first_order.solve(matrix, projective, single_root, soft)
         if result is None:
             tree = "projective " * projective + "tree" + " with a single root" * bool(single_root)
@@ -79,6 +78,17 @@ def _as_scores(scores: ArrayLike) -> NDArray[Any]:
     if array.shape[-1] > _MAX_WORDS + 1:
         raise FastparseError(f"scores are for {array.shape[-1] - 1} words, and the limit is {_MAX_WORDS}")
     return array
+
+
+def _check_scores(matrix: NDArray[np.float64], prefix: str) -> None:
+    if len(matrix) == 1 or -_LARGEST <= matrix[1:].min() <= matrix[1:].max() <= _LARGEST:
+        return
+    sound = (np.abs(matrix) <= _LARGEST) | (matrix == -np.inf)
+    sound[0] = sound.flat[:: len(matrix) + 1] = True
+    if not sound.all():
+        word, head = np.argwhere(~sound)[0]
+        cause = "a score is a number within ±1e150, or -inf to forbid the arc"
+        raise FastparseError(f"scores[{prefix}{word}, {head}] is {matrix[word, head]}; {cause}")
 
 
 def _as_lengths(lengths: ArrayLike | None, n_sentences: int, size: int) -> list[int]:

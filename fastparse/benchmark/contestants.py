@@ -6,17 +6,24 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from fastparse.errors import FastparseError
-from fastparse.pipeline.presets import choose_settings
+from fastparse.errors import FastparseError, suggestion
+from fastparse.pipeline.training import configure
 from fastparse.simd.dispatch import available_tiers
+from fastparse.templates.template_set import shipped_names
 
 UDPIPE = "udpipe"
+# Single features against hand-made conjunctions under each learner, and linear against neural for graphs.
+FAIR = [
+    "fast+single", "fast", "maxent+single", "maxent", "mlp", "mlp+default", "mcdonald2005", "mcdonald2006", "pei2015"
+]  # fmt: skip
 
 
 @dataclass(frozen=True)
 class Contestant:
     name: str
     model: str  # contestants that name the same model share its training
+    family: str = "transition"
+    scores: str = "UDPipe"
     flags: tuple[str, ...] = ()
     environment: Mapping[str, str] = field(default_factory=dict)
 
@@ -45,12 +52,13 @@ class UDPipe(Contestant):
 
 
 def line_up(presets: Sequence[str], udpipe_model: Path | None, tiers: bool) -> list[Contestant]:
-    names = list(dict.fromkeys(name.strip().lower() for name in presets))
-    ours = [_preset(name) for name in names if name != UDPIPE] or [_preset("fast"), _preset("beam")]
+    names = [name.strip().lower() for name in presets or ["fair"]]
+    names = list(dict.fromkeys(each for name in names for each in (FAIR if name == "fair" else [name])))
+    ours = [_preset(name) for name in names if name != UDPIPE]
     contestants = []
     for contestant in ours:
         contestants.append(contestant)
-        for tier in available_tiers()[1:] if tiers else []:
+        for tier in available_tiers()[1:] if tiers and contestant is ours[0] else []:
             name = f"{contestant.name} ({tier})"
             contestants.append(replace(contestant, name=name, environment={"FASTPARSE_SIMD": tier}))
     if UDPIPE in names or udpipe_model:
@@ -62,5 +70,12 @@ def line_up(presets: Sequence[str], udpipe_model: Path | None, tiers: bool) -> l
 
 
 def _preset(name: str) -> Contestant:
-    choose_settings(name)
-    return Contestant(name, name, ("--preset", name))
+    """A preset, or PRESET+TEMPLATES for the same with other shipped templates."""
+    preset, _, templates = name.partition("+")
+    if templates and templates not in shipped_names():
+        raise FastparseError(
+            f"no templates '{templates}' are shipped; {suggestion(templates, shipped_names())}"
+        )
+    settings = configure(preset, templates or None, None)[0]
+    flags = ("--preset", preset, "--templates", settings.templates)
+    return Contestant(name, name, settings.family, "neural" if settings.learner == "mlp" else "linear", flags)

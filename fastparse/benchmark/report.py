@@ -1,6 +1,8 @@
-"""A benchmark's results as a Markdown table and as JSON."""
+"""A benchmark's results as a Markdown table, as JSON and as a plot."""
 
+import importlib.util
 import json
+import logging
 import platform
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -9,6 +11,8 @@ from typing import Any
 from fastparse.benchmark.runs import Row
 from fastparse.corpus.files import replace_atomically
 from fastparse.simd.dispatch import chosen_tier
+
+log = logging.getLogger(__name__)
 
 _COLUMNS: list[tuple[str, str, Callable[[Any], str]]] = [
     ("Parser", "name", str),
@@ -36,7 +40,20 @@ def write_report(rows: Sequence[Row], treebank: str, output: Path) -> str:
     for name, text in (("results.json", results), ("results.md", table)):
         with replace_atomically(output / name) as stream:
             stream.write(f"{text}\n".encode())
+    (output / "results.png").unlink(missing_ok=True)
+    if "words_per_second" in rows[0]:
+        _write_plot(rows, treebank, output / "results.png")
     return table
+
+
+def _write_plot(rows: Sequence[Row], treebank: str, path: Path) -> None:
+    if not importlib.util.find_spec("matplotlib"):
+        log.warning("the plot needs Matplotlib; run: pip install matplotlib")
+        return
+    from fastparse.benchmark.plot import draw
+
+    with replace_atomically(path) as stream:
+        draw([row for row in rows if not row["name"].endswith(")")], treebank, stream)  # without other tiers
 
 
 def markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

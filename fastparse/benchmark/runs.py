@@ -20,7 +20,7 @@ from fastparse.corpus.treebank import Treebank
 from fastparse.errors import FastparseError
 
 COPIES = 20  # of the whole treebank, in the file that is timed
-_PATIENCE = 30  # seconds for one timing: a slower parser gets fewer copies
+_PATIENCE = 15  # seconds for one timing: a slower parser gets fewer copies, and fewer trials
 _TRIALS = 3
 
 log = logging.getLogger(__name__)
@@ -74,6 +74,8 @@ class Benchmark:
         scores = [comparison.scores() for comparison in comparisons]
         return {
             "name": contestant.name,
+            "family": contestant.family,
+            "scores": contestant.scores,
             **{name: statistics.mean(score[name] for score in scores) for name in ("UAS", "LAS")},
             "LAS_by_seed": [score["LAS"] for score in scores],
             "LAS_interval": las_interval(comparisons),
@@ -107,11 +109,11 @@ class Benchmark:
         cold = statistics.median(self._parse(contestant, model, source).seconds for _ in range(_TRIALS))
         source.write_bytes(whole := b"".join(self._texts.values()))
         usages = [self._parse(contestant, model, source)]
-        copies = max(1, min(COPIES, int(_PATIENCE / usages[0].seconds)))
+        copies = max(1, min(COPIES, int(_PATIENCE / max(usages[0].seconds - cold, 1e-3))))
         if copies > 1:
             source.write_bytes(whole * copies)
             usages = []
-        while len(usages) < _TRIALS and sum(usage.seconds for usage in usages) < _PATIENCE:
+        while len(usages) < _TRIALS and sum(usage.seconds for usage in usages) < 2 * _PATIENCE:
             usages.append(self._parse(contestant, model, source))
         words = copies * sum(len(treebank.heads) for treebank in self._treebanks.values())
         return {

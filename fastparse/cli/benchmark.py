@@ -6,10 +6,16 @@ import click
 @click.command()
 @click.argument("folder", metavar="TREEBANK_DIR", type=Path)
 @click.option("-o", "--output", metavar="DIR", type=Path, required=True, help="For results and models.")
-@click.option("--preset", "presets", metavar="NAME", multiple=True, help="A preset, or udpipe. Repeat it.")
+@click.option(
+    "--preset",
+    "presets",
+    metavar="NAME",
+    multiple=True,
+    help="A preset, PRESET+TEMPLATES, fair or udpipe. Repeat it.",
+)
 @click.option("--seeds", type=click.IntRange(1), default=1, metavar="N", help="Average N trainings of each.")
 @click.option("--udpipe-model", metavar="FILE", type=Path, help="Include UDPipe 1 with this trained model.")
-@click.option("--tiers", is_flag=True, help="Also time the narrower vector kernels.")
+@click.option("--tiers", is_flag=True, help="Also time the first preset on narrower vector kernels.")
 @click.option("--no-timing", is_flag=True, help="Measure accuracy and training only.")
 def benchmark(
     folder: Path,
@@ -21,6 +27,9 @@ def benchmark(
     no_timing: bool,
 ) -> None:
     """Train and measure parsers on the train, dev (optional) and test files in a folder.
+
+    Without --preset, this runs `fair`: single features against hand-made conjunctions under the
+    perceptron, maxent and the MLP, and linear against neural graph parsers.
 
     Run it again to resume: models that DIR already holds for the same data are not trained again.
     """

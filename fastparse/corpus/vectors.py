@@ -38,7 +38,8 @@ def read_vectors(path: FilePath) -> Vectors:
                 continue
             size = size or len(fields) - 1
             try:
-                words.append(" ".join(fields[:-size]).encode().decode())
+                line.encode()
+                words.append(" ".join(fields[:-size]))
                 rows.append(_numbers(fields, size))
             except UnicodeError:
                 raise error_at(name, number, "not UTF-8 text; binary word2vec files are not read") from None

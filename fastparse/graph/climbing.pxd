@@ -4,4 +4,4 @@ from fastparse.graph.tree cimport Tree
 from fastparse.templates.arena cimport Arena
 
 
-cdef int climb(Parts parts, Tree* tree, Shape shape, Arena* arena) except -1 nogil
+cdef double climb(Parts parts, Tree* tree, Shape shape, Arena* arena) except? -1 nogil

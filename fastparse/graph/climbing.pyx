@@ -13,16 +13,20 @@ cdef struct Climb:
     double* families  # for each word, the score of all the parts that it heads
 
 
-cdef int climb(Parts parts, Tree* tree, Shape shape, Arena* arena) except -1 nogil:
+cdef double climb(Parts parts, Tree* tree, Shape shape, Arena* arena) except? -1 nogil:
+    """Returns the tree's new score."""
     cdef Climb state = Climb(tree, shape, <double*>take(arena, tree.size * sizeof(double)))
     cdef int word, unchanged = 0
+    cdef double total = 0
     for word in range(tree.size):
         state.families[word] = family_score(parts, tree, word)
     word = 0
     while unchanged < tree.size - 1:
         word = word % (tree.size - 1) + 1
         unchanged = 0 if improve(parts, &state, word) else unchanged + 1
-    return 0
+    for word in range(tree.size):
+        total += state.families[word]
+    return total
 
 
 cdef double family_score(Parts parts, const Tree* tree, int head) except? -1 nogil:

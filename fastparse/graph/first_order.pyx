@@ -9,8 +9,6 @@ from fastparse.templates.arena cimport free_blocks, take
 
 import numpy as np
 
-cdef double LARGEST = 1e150  # sums of these stay finite
-
 
 cdef int best_tree(const double* scores, int size, Shape shape, int32_t* heads, Arena* arena) except -1 nogil:
     """Fill `heads`, which has the root at 0. False if there is no tree."""
@@ -32,18 +30,6 @@ cdef double marginals(const double* scores, int size, Shape shape, double* arcs,
     if shape.projective:
         return eisner(scores, size, shape.single_root, True, arcs, arena)
     return matrix_tree(scores, size, shape.single_root, arcs, arena)
-
-
-def find_bad_score(const double[:, ::1] scores):
-    """The place of an arc's score that is NaN or too large, or None. Row 0 and the diagonal are no arcs."""
-    cdef Py_ssize_t dependent, head
-    cdef double score
-    for dependent in range(1, scores.shape[0]):
-        for head in range(scores.shape[1]):
-            score = scores[dependent, head]
-            if not abs(score) <= LARGEST and score != -INFINITY and head != dependent:
-                return dependent, head
-    return None
 
 
 def solve(const double[:, ::1] scores, bint projective, bint single_root, bint soft):

@@ -31,6 +31,8 @@ cdef class Parts:
     cdef int start(self, const Sentence* sentence, Graph* graph, Arena* arena) except -1 nogil
     cdef int score_siblings(self, Graph* graph, Arena* arena) except -1 nogil
     cdef double score(self, Part part) except? -1 nogil
+    cdef double grandparent_score(self, int grandparent, int head, int dependent) except? -1 nogil
+    cdef double higher_score(self, int i, Part part) except? -1 nogil
     cdef int learn_arcs(self, const double* gradient) except -1 nogil
     cdef int learn_trees(self, const Tree* gold, const Tree* rival) except -1 nogil
     cdef int finish_learning(self) except -1 nogil

@@ -77,22 +77,31 @@ cdef class Parts:
         cdef const Graph* graph = self.graph
         cdef int i, at = part.dependent * graph.size + part.head, index = graph.index[at], k = 0
         cdef double total = graph.scores[at]
-        cdef uint64_t key
-        cdef Memo* memo
         if self.is_first_order():
             return total
         if part.sibling != NOBODY:
             k = abs(graph.index[part.sibling * graph.size + part.head] - index)
         total += graph.arcs[index].sibling_scores[k]
         for i in range(self.first_higher, self.n_scorers):
-            key = packed((<PartScorer>self.scorers[i]).seen(part), 4 * self.n_sentences + i - self.first_higher)
-            memo = &self.memos[key * 0x9E3779B97F4A7C15ULL >> (64 - MEMO_BITS)]
-            if memo.key != key:
-                memo[0] = Memo(key, 0)
-                (<PartScorer>self.scorers[i]).ask(part, &memo.score)
-                (<PartScorer>self.scorers[i]).flush()
-            total += memo.score
+            total += self.higher_score(i, part)
         return total
+
+    cdef double grandparent_score(self, int grandparent, int head, int dependent) except? -1 nogil:
+        cdef int i
+        for i in range(self.first_higher, self.n_scorers):
+            if not (<PartScorer>self.scorers[i]).sees_sibling:
+                return self.higher_score(i, Part(head, dependent, grandparent, NOBODY, NOBODY))
+        return 0
+
+    cdef double higher_score(self, int i, Part part) except? -1 nogil:
+        cdef uint64_t stamp = 4 * self.n_sentences + i - self.first_higher
+        cdef uint64_t key = packed((<PartScorer>self.scorers[i]).seen(part), stamp)
+        cdef Memo* memo = &self.memos[key * 0x9E3779B97F4A7C15ULL >> (64 - MEMO_BITS)]
+        if memo.key != key:
+            memo[0] = Memo(key, 0)
+            (<PartScorer>self.scorers[i]).ask(part, &memo.score)
+            (<PartScorer>self.scorers[i]).flush()
+        return memo.score
 
     cdef int learn_arcs(self, const double* gradient) except -1 nogil:
         """`gradient` is laid out like the graph's scores."""

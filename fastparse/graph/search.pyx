@@ -6,7 +6,7 @@ from libc.string cimport memcpy
 
 from fastparse.graph.climbing cimport climb
 from fastparse.graph.first_order cimport Shape, best_tree, marginals
-from fastparse.graph.graph cimport Arc, Graph
+from fastparse.graph.graph cimport NOBODY, Arc, Graph
 from fastparse.graph.labelling cimport label_tree
 from fastparse.graph.parts cimport Parts
 from fastparse.graph.pruner cimport Pruner, head_gradient
@@ -15,6 +15,9 @@ from fastparse.graph.tree cimport Tree, part_of, plant
 from fastparse.learners.labeller cimport Labeller
 from fastparse.templates.arena cimport Arena, free_blocks, reuse, take
 from fastparse.templates.words cimport Sentence, Words
+
+cdef enum:
+    RESTARTS = 3
 
 cdef enum Loss:
     HINGE, LOCAL, GLOBAL
@@ -86,17 +89,48 @@ cdef class GraphSearch:
 
     cdef int search(self, Tree* tree) except -1 nogil:
         """Exact for arcs alone and for projective siblings. Anything more climbs from the latter's tree."""
-        cdef int32_t* heads = <int32_t*>take(&self.arena, self.graph.size * sizeof(int32_t))
-        cdef bint found, exact = self.parts.is_first_order()
-        if exact:
-            found = best_tree(self.graph.scores, self.graph.size, self.shape, heads, &self.arena)
+        cdef double best, score
+        cdef Tree other
+        self.decode(&self.graph, tree)
+        if self.parts.is_first_order() or (self.shape.projective and not self.parts.has_higher()):
+            return 0
+        best = climb(self.parts, tree, self.shape, &self.arena)
+        for _ in range(RESTARTS if self.parts.has_higher() else 0):
+            self.restart(tree, &other)
+            score = climb(self.parts, &other, self.shape, &self.arena)
+            if not score > best:
+                break
+            best, tree[0] = score, other
+        return 0
+
+    cdef int decode(self, const Graph* graph, Tree* tree) except -1 nogil:
+        cdef int32_t* heads = <int32_t*>take(&self.arena, graph.size * sizeof(int32_t))
+        cdef bint found
+        if self.parts.is_first_order():
+            found = best_tree(graph.scores, graph.size, self.shape, heads, &self.arena)
         else:
-            found = sibling_eisner(&self.graph, self.shape.single_root, heads, &self.arena)
-            exact = self.shape.projective and not self.parts.has_higher()
+            found = sibling_eisner(graph, self.shape.single_root, heads, &self.arena)
         if not found:
             raise FloatingPointError("the scores are not finite")
-        plant(tree, heads + 1, self.sentence.n, &self.arena)
-        return 0 if exact else climb(self.parts, tree, self.shape, &self.arena)
+        return plant(tree, heads + 1, self.sentence.n, &self.arena)
+
+    cdef int restart(self, const Tree* tree, Tree* other) except -1 nogil:
+        """Decode again. Each arc gains the grandparent parts that it would form with its children in `tree`."""
+        cdef Graph graph = self.graph
+        cdef size_t n_bytes = graph.size * graph.size * sizeof(double)
+        cdef int index, head, word, side, child
+        cdef double* score
+        graph.scores = <double*>memcpy(take(&self.arena, n_bytes), graph.scores, n_bytes)
+        for index in range(graph.n_arcs):
+            head, word = graph.arcs[index].head, graph.arcs[index].dependent
+            score = &graph.scores[word * graph.size + head]
+            for side in range(2):
+                child = tree.outermost[2 * word + side]
+                while child != NOBODY:
+                    if child != head:
+                        score[0] += self.parts.grandparent_score(head, word, child)
+                    child = tree.inner[child]
+        return self.decode(&graph, other)
 
     cdef int learn_by_margin(self, const Tree* gold) except -1 nogil:
         """Cost-augmented decoding: each wrong arc gains the margin."""

@@ -21,40 +21,45 @@ cdef struct Contraction:
 cdef int chu_liu_edmonds(const double* scores, int size, bint single_root, int32_t* heads,
                          Arena* arena) except -1 nogil:
     """Fill `heads`, which has the root at 0. False if there is no tree. `scores` go by dependent, then head."""
-    if not search(scores, size, False, heads, arena):
-        return False
-    if single_root and count_roots(heads, size) > 1:
-        # Taking root arcs only as a last resort is an infinite penalty on each, with no loss of precision.
-        search(scores, size, True, heads, arena)
-        return count_roots(heads, size) == 1
-    return True
-
-
-cdef int count_roots(const int32_t* heads, int size) noexcept nogil:
-    cdef int word, count = 0
-    for word in range(1, size):
-        count += heads[word] == 0
-    return count
-
-
-cdef int search(const double* scores, int size, bint shun_root, int32_t* heads, Arena* arena) except -1 nogil:
-    cdef Contraction graph = Contraction(
-        size, size, <Vertex*>take(arena, 2 * size * sizeof(Vertex)), <int32_t*>take(arena, size * sizeof(int32_t))
-    )
-    cdef int word, at
+    cdef Contraction graph = Contraction(size, size, <Vertex*>take(arena, 2 * size * sizeof(Vertex)),
+                                         <int32_t*>take(arena, size * sizeof(int32_t)))
+    cdef int word
     for word in range(size):
         graph.vertices[word] = Vertex(scores + word * size, NULL, 0, 0, 0, 0 if word else -1)
         graph.top[word] = word
-    for word in range(1, size):  # follow best arcs backwards, until they meet the root or an earlier walk
+    if not walk(&graph, False, arena):
+        return False
+    if single_root and count_roots(&graph) > 1:
+        # Taking root arcs only as a last resort is an infinite penalty on each, with no loss of precision.
+        # No cycle holds a root arc, so the contractions so far still stand.
+        for word in range(1, size):
+            graph.vertices[graph.top[word]].visit = 0
+        walk(&graph, True, arena)
+        if count_roots(&graph) > 1:
+            return False
+    expand(&graph, heads)
+    return True
+
+
+cdef int count_roots(const Contraction* graph) noexcept nogil:
+    cdef int at, count = 0
+    for at in range(1, graph.n_vertices):
+        count += graph.vertices[at].head == 0
+    return count
+
+
+cdef int walk(Contraction* graph, bint shun_root, Arena* arena) except -1 nogil:
+    """From each word, follow best arcs backwards until they meet the root or an earlier walk."""
+    cdef int word, at
+    for word in range(1, graph.size):
         at = graph.top[word]
         while not graph.vertices[at].visit:
             graph.vertices[at].visit = word
-            if not choose_arc(&graph, at, shun_root):
+            if not graph.vertices[at].head and not choose_arc(graph, at, shun_root):
                 return False
             at = graph.top[graph.vertices[at].head]
             if graph.vertices[at].visit == word:
-                at = contract(&graph, at, arena)
-    expand(&graph, heads)
+                at = contract(graph, at, arena)
     return True
 
 
@@ -73,18 +78,18 @@ cdef int contract(Contraction* graph, int member, Arena* arena) except -1 nogil:
     """Merge a cycle into a new vertex. An arc into it is worth its gain over the arc that it displaces."""
     cdef double* scores = <double*>take(arena, graph.size * sizeof(double))
     cdef int32_t* entries = <int32_t*>take(arena, graph.size * sizeof(int32_t))
-    cdef int word, cycle = graph.n_vertices
+    cdef int word, entry, cycle = graph.n_vertices
     cdef Vertex* vertex
-    cdef double displaced
+    cdef double displaced, gain
     for word in range(graph.size):
         scores[word], entries[word] = -INFINITY, 0
     while not graph.vertices[member].cycle:
         vertex = &graph.vertices[member]
         vertex.cycle, displaced = cycle, vertex.scores[vertex.head]
-        for word in range(graph.size):
-            if vertex.scores[word] - displaced > scores[word]:
-                scores[word] = vertex.scores[word] - displaced
-                entries[word] = vertex.entries[word] if vertex.entries else member
+        for word in range(graph.size):  # by arithmetic, as a branch here would be a coin toss
+            gain, entry = vertex.scores[word] - displaced, vertex.entries[word] if vertex.entries else member
+            entries[word] += (entry - entries[word]) * <int>(gain > scores[word])
+            scores[word] = max(scores[word], gain)
         member = graph.top[vertex.head]
     for word in range(graph.size):
         if graph.vertices[graph.top[word]].cycle:

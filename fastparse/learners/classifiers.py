@@ -9,7 +9,6 @@ from fastparse.errors import FastparseError
 from fastparse.learners.linear import WeightTable
 
 _NEVER = -1e4  # the score of a class that the classifier has not seen
-_LEAST_WEIGHT = 0.004  # as a share of the largest: less would round to 0, and only disturb its neighbours
 
 
 class Columns:
@@ -23,25 +22,26 @@ class Columns:
             distinct, first, which, counts = np.unique(keys[:, t], True, True, True)
             kept = counts >= least
             columns[:, t] = np.where(kept, n_columns + np.cumsum(kept) - 1, -1)[which]
-            found.append((distinct[kept], first[kept], np.full(kept.sum(), t)))
+            found.append((distinct[kept], counts[kept], first[kept], np.full(kept.sum(), t)))
             n_columns += kept.sum()
         self.n_templates = keys.shape[1]
-        self.keys, self.first_rows, self.templates = map(np.concatenate, zip(*found, strict=True))
+        self.keys, self._counts, self.first_rows, self.templates = map(
+            np.concatenate, zip(*found, strict=True)
+        )
         present = columns >= 0
         starts = np.append(0, np.cumsum(present.sum(axis=1))).astype(np.int32)
         self.matrix = csr_array((np.ones(starts[-1]), columns[present], starts), (len(keys), n_columns))
 
     def compile(self, classifier: Any, names: list[str], most_bits: int) -> WeightTable:
-        """`names` are the table's classes. Features that share a place in the table add up."""
+        """`names` are the table's classes. Weights that share a place get their mean, by frequency."""
         weights, intercepts = _coefficients(classifier, len(self.keys))
         if unknown := sorted({*map(str, classifier.classes_)} - {*names}):
             raise FastparseError(f"the classifier's class '{unknown[0]}' is not in these instances")
         classes = np.array([names.index(name) for name in classifier.classes_])
-        magnitudes = np.abs(weights)
-        which, column = np.nonzero(magnitudes > _LEAST_WEIGHT * magnitudes.max(initial=0))
-        bits = min(most_bits, max(16, (256 * len(column)).bit_length()))
-        places = (self.keys[column] >> 32 - bits) + classes[which]
-        table = np.bincount(places, weights[which, column], (1 << bits) + len(names))
+        bits = min(most_bits, max(16, (256 * weights.size).bit_length()))
+        places, size = ((self.keys >> 32 - bits) + classes[:, None]).ravel(), (1 << bits) + len(names)
+        table = np.bincount(places, (weights * self._counts).ravel(), size)
+        table = table / np.maximum(np.bincount(places, np.tile(self._counts, len(classes)), size), 1)
         biases = np.full(len(names), _NEVER, np.float32)
         biases[classes] = intercepts
         return WeightTable.quantized(self.n_templates, len(names), table.astype(np.float32), biases)

@@ -73,7 +73,7 @@ cdef class Network(Guide):
 
     cdef precompute(self, weights, sizes):
         most = min(PRECOMPUTED_VALUES, PRECOMPUTED_BYTES // (self.n_templates * weights.shape[2]))
-        counts = np.minimum(sizes, most)
+        counts = np.where(self.vocabulary.is_bag, 0, np.minimum(sizes, most))
         self.first_product = np.cumsum([1, *counts], dtype=np.int32)
         products = [self.embeddings.base[start:start + count] @ matrix
                     for start, count, matrix in zip(self.vocabulary.unknown, counts, weights)]
@@ -84,7 +84,7 @@ cdef class Network(Guide):
         self.products = table
 
     cdef int score(self, const uint32_t* keys, int n_rows, float* scores) except -1 nogil:
-        cdef int layer, row, i, width = 0, block = ROWS * self.widest
+        cdef int layer, row, i, width = 0, block = n_rows * self.widest
         cdef float* memory = <float*>calloc(2 * block + ROWS * self.n_templates + self.embeddings.shape[1], 4)
         if not memory:
             raise MemoryError
@@ -111,16 +111,20 @@ cdef class Network(Guide):
         cdef int t, row, i, size = self.embeddings.shape[1], width = self.layers[0, 2]
         cdef uint32_t* offsets = <uint32_t*>(scratch + size)
         cdef const float* weights = &self.parameters[0]
-        cdef uint32_t rank
+        cdef uint32_t rank, first, n_products, unknown
         cdef Keys keys
         for t in range(self.n_templates):
+            first, n_products = self.first_product[t], self.first_product[t + 1] - self.first_product[t]
+            unknown = self.vocabulary.unknown[t]
+            if not self.vocabulary.is_bag[t]:
+                self.vocabulary.find_all(t, block + t * ROWS, n_rows, offsets + t * ROWS)
             for row in range(n_rows):
+                rank = offsets[t * ROWS + row] - unknown
+                offsets[t * ROWS + row] = (first + rank) * width
+                if rank < n_products:
+                    continue
+                offsets[t * ROWS + row] = 0
                 keys = self.vocabulary.keys_of(block, t, row)
-                if keys.count == 1:
-                    rank = self.vocabulary.entry(t, keys.start[0]) - self.vocabulary.unknown[t]
-                    if rank < <uint32_t>(self.first_product[t + 1] - self.first_product[t]):
-                        offsets[t * ROWS + row] = (self.first_product[t] + rank) * width
-                        continue
                 if keys.count:
                     self.mean_embedding(t, keys, scratch)
                     self.kernels.multiply_add(scratch, 1, size, weights + t * size * width, width,

@@ -28,6 +28,19 @@ cdef class Vocabulary:
         cdef int slot = self.slot(key)
         return self.slots[slot, 1] if self.slots[slot, 1] else self.unknown[template]
 
+    cdef inline void find_all(self, int template, const uint32_t* keys, int n,
+                              uint32_t* entries) noexcept nogil:
+        """Like `entry`. Most keys are in their first slot, and loads without a branch between them overlap."""
+        cdef const uint32_t* slots = &self.slots[0, 0]
+        cdef int i, shift = self.shift
+        cdef uint32_t at
+        for i in range(n):
+            at = 2 * (keys[i] >> shift)
+            entries[i] = slots[at + 1] * (slots[at] == keys[i])
+        for i in range(n):
+            if not entries[i]:
+                entries[i] = self.entry(template, keys[i])
+
     cdef inline int slot(self, uint32_t key) noexcept nogil:
         cdef int slot = key >> self.shift
         while self.slots[slot, 1] and self.slots[slot, 0] != key:

@@ -20,6 +20,7 @@ cdef class Vocabulary:
         cdef int slot, entry, bits = len(keys).bit_length() + 1
         self.shift, self.slots = 32 - bits, np.zeros(((1 << bits) + len(keys), 2), np.uint32)
         cdef const uint32_t[::1] listed = keys
-        for entry in np.delete(np.arange(len(keys)), starts).tolist():
+        ranks = np.arange(len(keys)) - np.repeat(starts, sizes)
+        for entry in np.argsort(ranks, kind="stable")[len(sizes):].tolist():  # common keys get the first slots
             slot = self.slot(listed[entry])
             self.slots[slot, 0], self.slots[slot, 1] = listed[entry], entry

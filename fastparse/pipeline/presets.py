@@ -23,7 +23,8 @@ def _settings(decoder: str, learner: str, templates: str, **more: Any) -> Settin
 
 PRESETS = {
     "fast": Preset(
-        "greedy transitions with SWAP, averaged perceptron", _settings("swap", "perceptron", "default")
+        "greedy transitions with SWAP, averaged perceptron",
+        _settings("swap", "perceptron", "default", epochs=10),
     ),
     "beam": Preset(
         "the same with a beam of 8: slower and more accurate",
@@ -44,9 +45,11 @@ PRESETS = {
             optimizer="adagrad",
             rate=0.02,
             dropout=0.5,
+            epochs=6,
+            explore=0,
         ),
     ),
-    "mlp": Preset("our best network for transitions", _settings("swap", "mlp", "mlp", explore=2)),
+    "mlp": Preset("our best network for transitions", _settings("swap", "mlp", "single", epochs=9)),
     "mcdonald2005": Preset(
         "first-order graph parser, hinge loss",
         _settings("graph", "hinge", "mcdonald2005", epochs=6, table_bits=21, least_ratio=0.01, trust=0.3),
@@ -55,12 +58,16 @@ PRESETS = {
         "second order: the same with siblings",
         _settings("graph", "hinge", "mcdonald2006", least_ratio=0.01, trust=0.3),
     ),
-    "third-order": Preset("with grandparents and more siblings", _settings("graph", "hinge", "third-order")),
+    "third-order": Preset(
+        "with grandparents and more siblings",
+        _settings("graph", "hinge", "third-order", epochs=10, dropout=0.35, rate=0.05, least_ratio=0.001),
+    ),
     "crf": Preset(
-        "first order, non-projective, trained globally", _settings("mst", "crf", "graph", trust=0.5)
+        "first order, non-projective, trained globally", _settings("mst", "crf", "graph", epochs=6, trust=0.5)
     ),
     "pei2015": Preset(
-        "a network scores arcs and siblings", _settings("graph", "mlp", "pei2015", activation="tanh-cube")
+        "a network scores arcs and siblings",
+        _settings("graph", "mlp", "pei2015", activation="tanh-cube", least_ratio=0.01, candidates=8),
     ),
 }
 # Without a preset, by family and learner.

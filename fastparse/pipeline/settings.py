@@ -25,7 +25,7 @@ LEARNERS: dict[str, dict[str, dict[str, Any]]] = {
     "hinge": {"graph": {"margin": 1, "rate": 0.04, "dropout": 0.2}},
     "crf": {"graph": {"margin": 0, "rate": 0.2, "dropout": 0.15}},
     "maxent": {
-        "transition": {"margin": 0, "rate": 0.1, "dropout": 0.15},
+        "transition": {"margin": 0, "rate": 0.2, "dropout": 0.2, "epochs": 10},
         "graph": {"margin": 0, "rate": 0.2, "dropout": 0.15},
     },
     "svm": {"transition": {"margin": 1, "rate": 0.03, "table_bits": 23, "label_table_bits": 22}},
@@ -72,7 +72,7 @@ class Settings:
     seed: int = 1
     multi_root: bool = False
     patience: int = 4
-    explore: int = 0
+    explore: int = 2
     margin: float = 0.0
     rate: float = 0.0
     dropout: float = 0.0

@@ -72,7 +72,7 @@ class Glossary:
 def _shown(attribute: Attribute, field: str) -> str:
     if attribute.key:
         entries = ([part.strip() for part in entry.split("=", 1)] for entry in field.split("|"))
-        return next(entry[-1] for entry in entries if entry[0].lower() == attribute.key.lower())
+        return next((entry[-1] for entry in entries if entry[0].lower() == attribute.key.lower()), "_")
     text = field[attribute.start : attribute.stop]
     if attribute.transform == "shape":
         kinds = ("xX"[c.isupper()] if c.isalpha() else "d" if c.isdigit() else c for c in text)

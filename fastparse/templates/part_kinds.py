@@ -41,9 +41,16 @@ def part_kind(template: Template) -> PartKind:
 
 
 def by_kind(templates: Iterable[Template], neural: bool) -> dict[PartKind, list[Template]]:
-    """A network reads a segment as one input, beside the other templates of an arc."""
+    """A network reads a segment as one input of an arc. That of a higher part also reads h and d themselves."""
     kinds: dict[PartKind, list[Template]] = {}
     for template in templates:
         kind = part_kind(template)
         kinds.setdefault(kind._replace(segment=None) if neural else kind, []).append(template)
+    if neural:
+        ends = [template for template in kinds.get(PartKind(), []) if all(map(_reads_an_end, template))]
+        kinds |= {kind: own + ends for kind, own in kinds.items() if not kind.is_first_order}
     return kinds
+
+
+def _reads_an_end(atom: Atom) -> bool:
+    return not atom.segment and not any(path.links for path in atom.paths)

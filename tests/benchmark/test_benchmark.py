@@ -1,4 +1,5 @@
 import gzip
+import itertools
 import json
 
 import numpy as np
@@ -9,6 +10,9 @@ import fastparse
 from fastparse.analysis.bootstrap import las_interval
 from fastparse.analysis.scores import Comparison
 from fastparse.benchmark import runs
+from fastparse.benchmark.contestants import line_up
+from fastparse.pipeline.training import configure
+from fastparse.templates.template_set import load_templates
 
 
 @pytest.fixture
@@ -32,6 +36,7 @@ def test_figures_are_those_of_the_commands(folder):
     assert row["LAS_interval"][0] < row["LAS"] < row["LAS_interval"][1]
     assert row["words_timed"] % (sum(len(s.words) for f in (SAMPLE, test) for s in fastparse.read(f))) == 0
     assert f"{row['LAS']:.2f}" in result.stdout
+    assert (folder / "out" / "results.png").read_bytes().startswith(b"\x89PNG")
     assert result.stdout == (folder / "out" / "results.md").read_text()
 
 
@@ -41,6 +46,14 @@ def test_a_run_resumes_unless_the_data_changed(folder, write):
     assert run(*arguments, "--preset", "beam").stderr == "training beam, seed 1\n"
     write(SAMPLE.read_text(), "xx-ud-dev.conllu")
     assert run(*arguments).stderr == "training fast, seed 1\n"
+
+
+def test_the_default_is_the_fair_experiment():
+    chosen = [configure(each.flags[1], each.flags[3], None)[0] for each in line_up([], None, tiers=False)]
+    grid = {(s.templates, s.learner) for s in chosen if s.family == "transition" and s.beam == 1}
+    assert grid == set(itertools.product(["single", "default"], ["perceptron", "maxent", "mlp"]))
+    assert {s.learner for s in chosen if s.family == "graph"} == {"hinge", "mlp"}
+    assert max(map(len, load_templates("single").main)) == 1
 
 
 def test_udpipe_takes_part(folder):

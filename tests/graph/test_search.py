@@ -43,7 +43,7 @@ class Noise(Guide):
 
 class Case:
     def __init__(self, source, n, seed, **settings):
-        settings = {"learner": "hinge", "candidates": 100, "least_ratio": 1e-9} | settings
+        settings = {"learner": "hinge", "rate": 1, "candidates": 100, "least_ratio": 1e-9} | settings
         templates = parse_templates(f"@parser graph\n{source}@pruning\nd.form h.form h.upos", "f")
         self.model = Model(Settings(**settings), templates, LabelSet(["a", "b"], ["a"], ["b"]))
         self.model.guides = {name: Noise(task) for name, task in self.model.tasks.items()}

@@ -1,0 +1,60 @@
+"""The plot of accuracy against speed."""
+
+from collections.abc import Sequence
+from typing import IO, Any
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
+
+from fastparse.benchmark.runs import Row
+
+_COLOURS = {"linear": "#0072b2", "neural": "#d55e00", "UDPipe": "#666666"}  # apart for the colour-blind too
+_MARKERS = {"transition": "o", "graph": "s"}
+_PLACES = [
+    (x, y) for y in (0, 9, -9, 18, -18, 27, -27) for x in (7, -7)
+]  # for a name, in points from its mark
+
+
+def draw(rows: Sequence[Row], treebank: str, stream: IO[bytes]) -> None:
+    figure = Figure(figsize=(9, 5.5), dpi=110, layout="constrained")
+    axes = figure.add_subplot(xscale="log", xlabel="Words per second: one thread, file to file", ylabel="LAS")
+    axes.set_title(f"Accuracy against speed on {treebank}", parse_math=False)
+    for scores, family in dict.fromkeys((row["scores"], row["family"]) for row in rows):
+        alike = [_point(row) for row in rows if (row["scores"], row["family"]) == (scores, family)]
+        label = scores if scores == "UDPipe" else f"{family}, {scores}"
+        axes.scatter(
+            *zip(*alike, strict=True), c=_COLOURS[scores], marker=_MARKERS[family], label=label, zorder=3
+        )
+    axes.xaxis.set(major_locator=LogLocator(subs=(1, 3)), minor_formatter=NullFormatter())
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    axes.margins(0.14, 0.1)
+    axes.grid(color="#e8e8e8")
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.legend(loc="outside lower center", ncols=5, frameon=False)
+    figure.draw_without_rendering()
+    _name_points(axes, rows)
+    figure.savefig(stream, format="png", metadata={"Software": None})
+
+
+def _point(row: Row) -> tuple[float, float]:
+    return row["words_per_second"], row["LAS"]
+
+
+def _name_points(axes: Any, rows: Sequence[Row]) -> None:
+    """Each name takes the first place beside its mark that covers no mark and no other name."""
+    marks, taken = axes.transData.transform([_point(row) for row in rows]), list[Any]()
+    for row in rows:
+        name = axes.annotate(
+            row["name"], _point(row), (0, 0), textcoords="offset points", va="center", size=9
+        )
+        name.set(color=_COLOURS[row["scores"]], in_layout=False)
+        for place in _PLACES:
+            name.set(position=place, ha="left" if place[0] > 0 else "right")
+            box = name.get_window_extent()
+            if (
+                not box.count_overlaps(taken)
+                and not box.padded(5).count_contains(marks)
+                and box.x1 < axes.bbox.x1
+            ):
+                break
+        taken.append(box)

@@ -1,0 +1,72 @@
+"""The examples in the docs run, and their tables name what the code offers."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+from support import ROOT, SAMPLE, run
+
+from fastparse.learners.activations import ACTIVATIONS
+from fastparse.pipeline.presets import PRESETS
+from fastparse.pipeline.settings import DECODERS, HYPERPARAMETERS, LEARNERS, Settings
+from fastparse.templates.template_set import parse_templates, shipped_names
+
+
+def blocks(page, language):
+    fenced = re.findall(r"^```(\w*)\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
+    found = [code for name, code in fenced if name == language]
+    assert found
+    return found
+
+
+@pytest.fixture
+def clone(tmp_path, monkeypatch):
+    (tmp_path / "docs").mkdir()
+    shutil.copy(SAMPLE, tmp_path / "docs")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/commands.md", "docs/learners.md"])
+def test_commands(clone, page):
+    commands = re.findall(r"(?:^|&& )fastparse ([^&\n]*)", "".join(blocks(page, "sh")), re.MULTILINE)
+    assert commands
+    for command in commands:
+        assert run(*shlex.split(command.removesuffix("\\"))).exit_code == 0, command
+
+
+def test_python_examples(clone, capsys):
+    for code in blocks("docs/api.md", "python"):
+        exec(code, {})
+    assert "Otters 2 nsubj\nswim 0 root\n" in capsys.readouterr().out
+
+
+def test_the_template_example():
+    assert len(parse_templates(blocks("docs/templates.md", "")[0], "f").main) == 9
+
+
+@pytest.mark.parametrize(
+    ("page", "names"),
+    [
+        ("decoders", DECODERS),
+        ("learners", [*LEARNERS, *HYPERPARAMETERS, *ACTIVATIONS]),
+        ("templates", shipped_names()),
+    ],
+)
+def test_every_choice_is_documented(page, names):
+    text = (ROOT / "docs" / f"{page}.md").read_text()
+    assert [name for name in names if f"`{name}`" not in text] == []
+
+
+def test_the_table_of_presets():
+    text = (ROOT / "docs" / "commands.md").read_text()
+    for name, (_, s) in PRESETS.items():
+        beam = f", with a beam of {s.beam}" * (s.beam > 1)
+        assert f"| `{name}` | `{s.decoder}`{beam} | `{s.learner}` | `{s.templates}` |" in text
+    assert all(Settings(activation=name) for name in ACTIVATIONS)
+
+
+def test_links_lead_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for target in re.findall(r"\]\(([^)#:]+)[#)]", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
