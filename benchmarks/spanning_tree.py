@@ -21,9 +21,8 @@ DECODERS: dict[str, Callable[[Any], Any]] = {
 def main() -> None:
     graphs = np.random.default_rng(1).random((200, 101, 101))
     peer, ours = list(DECODERS.values())[:2]
-    print(
-        f"the same tree in {sum(list(ours(graph)) == peer(graph) for graph in graphs)} of {len(graphs)} graphs"
-    )
+    same = sum(list(ours(graph)) == peer(graph) for graph in graphs)
+    print(f"the same tree in {same} of {len(graphs)} graphs")
     times: dict[str, list[float]] = {name: [] for name in DECODERS}
     for _ in range(ROUNDS):
         for name, decoder in DECODERS.items():

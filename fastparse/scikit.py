@@ -19,7 +19,7 @@ __all__ = ["Instances", "ParserEstimator"]
 
 
 class Instances:
-    """The oracle's decisions in some trees, as `actions` and `labels`. Each has `X`, `y` and `feature_names`."""
+    """The oracle's decisions, as `actions` and `labels`. Each has `X`, `y` and `feature_names`."""
 
     def __init__(
         self,

@@ -23,7 +23,8 @@ def test_public_names():
 
 
 def test_instances_have_readable_names(write):
-    source = "s0.lower[:3] s1.shape\nb0.upos dist(s1,s0)\ns0.{llabels,l1.label,lvalency,misc[SpaceAfter]}\n@labels\nh.lemma"
+    source = "s0.lower[:3] s1.shape\nb0.upos dist(s1,s0)\n"
+    source += "s0.{llabels,l1.label,lvalency,misc[SpaceAfter]}\n@labels\nh.lemma"
     instances = Instances(SENTENCES[:1], templates=write(source, "t"), hyperparameters={"least_count": 1})
     assert instances.labels.y.tolist() == ["amod", "det", "nsubj", "det", "obj", "punct"]
     assert instances.actions.y.tolist()[:4] == ["SHIFT", "LEFT-ARC", "LEFT-ARC", "LEFT-ARC"]

@@ -14,8 +14,11 @@ from fastparse.templates.template_set import shipped_names
 UDPIPE = "udpipe"
 # Single features against hand-made conjunctions under each learner, and linear against neural for graphs.
 FAIR = [
-    "fast+single", "fast", "maxent+single", "maxent", "mlp", "mlp+default", "mcdonald2005", "mcdonald2006", "pei2015"
-]  # fmt: skip
+    *("fast+single", "fast"),
+    *("maxent+single", "maxent"),
+    *("mlp", "mlp+default"),
+    *("mcdonald2005", "mcdonald2006", "pei2015"),
+]
 
 
 @dataclass(frozen=True)

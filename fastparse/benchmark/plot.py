@@ -22,9 +22,8 @@ def draw(rows: Sequence[Row], treebank: str, stream: IO[bytes]) -> None:
     for scores, family in dict.fromkeys((row["scores"], row["family"]) for row in rows):
         alike = [_point(row) for row in rows if (row["scores"], row["family"]) == (scores, family)]
         label = scores if scores == "UDPipe" else f"{family}, {scores}"
-        axes.scatter(
-            *zip(*alike, strict=True), c=_COLOURS[scores], marker=_MARKERS[family], label=label, zorder=3
-        )
+        speeds, accuracies = zip(*alike, strict=True)
+        axes.scatter(speeds, accuracies, c=_COLOURS[scores], marker=_MARKERS[family], label=label, zorder=3)
     axes.xaxis.set(major_locator=LogLocator(subs=(1, 3)), minor_formatter=NullFormatter())
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.margins(0.14, 0.1)

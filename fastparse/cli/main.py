@@ -1,6 +1,7 @@
 """The `fastparse` command: turns faults into one message, and the log into lines on stderr."""
 
 import errno
+import gc
 import logging
 import os
 import signal
@@ -56,5 +57,6 @@ def cli() -> None:
 def main() -> None:
     # Idle BLAS threads spin when NumPy loads, and --threads is how we use more cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # else collections during the imports slow the start
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that temporary files go
     cli(prog_name="fastparse")

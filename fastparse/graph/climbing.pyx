@@ -84,10 +84,10 @@ cdef int attempt(Parts parts, Climb* state, int head, int word, int head2, int w
 
 
 cdef bint is_crossed(const Tree* tree, int word) noexcept nogil:
-    cdef int other, head, low = min(word, tree.head[word]), high = max(word, tree.head[word])
+    cdef int other, left, right, low = min(word, tree.head[word]), high = max(word, tree.head[word])
     for other in range(1, tree.size):
-        head = tree.head[other]
-        if (not low <= head <= high) if low < other < high else (low < head < high and not low <= other <= high):
+        left, right = min(other, tree.head[other]), max(other, tree.head[other])
+        if low < left < high < right or left < low < right < high:
             return True
     return False
 

@@ -31,7 +31,8 @@ cdef inline int complete_by_end(const Chart* chart, int head, int end) noexcept 
 
 cdef inline Rule under_arc(const Chart* chart, int i, int j) noexcept nogil:
     """Two complete spans that face each other. A single root has no dependent yet."""
-    return Rule(complete(chart, i, i), complete(chart, j, i + 1), 1 if i == 0 and chart.single_root else j - i)
+    cdef int count = 1 if i == 0 and chart.single_root else j - i
+    return Rule(complete(chart, i, i), complete(chart, j, i + 1), count)
 
 
 cdef inline Rule completion(const Chart* chart, int head, int end) noexcept nogil:
@@ -47,7 +48,8 @@ cdef double eisner(const double* scores, int size, bint single_root, bint soft, 
     Both matrices go by dependent, then head. The result is -inf if there is no tree.
     """
     cdef size_t n_bytes = 3 * size * size * sizeof(double)
-    cdef Chart chart = Chart(size, single_root, soft, <double*>take(arena, n_bytes), <double*>take(arena, n_bytes))
+    cdef Chart chart = Chart(size, single_root, soft, <double*>take(arena, n_bytes),
+                             <double*>take(arena, n_bytes))
     fill_inside(&chart, scores)
     cdef double total = chart.inside[complete(&chart, 0, size - 1)]
     memset(chart.flow, 0, n_bytes)

@@ -9,4 +9,5 @@ cdef struct Shape:  # the trees that a search may return
 
 
 cdef int best_tree(const double* scores, int size, Shape shape, int32_t* heads, Arena* arena) except -1 nogil
-cdef double marginals(const double* scores, int size, Shape shape, double* arcs, Arena* arena) except? -1 nogil
+cdef double marginals(const double* scores, int size, Shape shape, double* arcs,
+                      Arena* arena) except? -1 nogil

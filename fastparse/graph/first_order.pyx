@@ -25,7 +25,8 @@ cdef int best_tree(const double* scores, int size, Shape shape, int32_t* heads, 
     return score > -INFINITY
 
 
-cdef double marginals(const double* scores, int size, Shape shape, double* arcs, Arena* arena) except? -1 nogil:
+cdef double marginals(const double* scores, int size, Shape shape, double* arcs,
+                      Arena* arena) except? -1 nogil:
     """Fill `arcs` with probabilities and return log Z, which is -inf if there is no tree."""
     if shape.projective:
         return eisner(scores, size, shape.single_root, True, arcs, arena)

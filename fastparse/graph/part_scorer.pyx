@@ -28,7 +28,8 @@ cdef class PartScorer:
         bags = []
         for t in np.flatnonzero(program.bags):
             atom, = program.templates[t]
-            bags.append((t, 1 + SEGMENTS.index(atom.segment), program.attributes.index(atom.what), program.seeds[t]))
+            attribute = program.attributes.index(atom.what)
+            bags.append((t, 1 + SEGMENTS.index(atom.segment), attribute, program.seeds[t]))
         self.bags = np.uint32(bags).view(np.int32).reshape(-1, 4)
 
     cdef int start(self, const Sentence* sentence, Arena* arena) except -1 nogil:

@@ -38,7 +38,7 @@ cdef class Pruner:
                 self.arcs.scorer.guide.advance()
 
     def survey(self, Words words):
-        """Over the words with a known head: the share of gold arcs that survive. Also the heads for a word."""
+        """The share of the known gold arcs that survive, and the mean number of heads for a word."""
         cdef Sentence sentence
         cdef Graph graph
         cdef Py_ssize_t index, word, n_words = 0, n_arcs = 0, known = 0, survivors = 0
@@ -68,7 +68,8 @@ cdef class Pruner:
                 score += 1
         return self.arcs.flush()
 
-    cdef int prune(self, const Sentence* sentence, bint keep_gold, Graph* graph, Arena* arena) except -1 nogil:
+    cdef int prune(self, const Sentence* sentence, bint keep_gold, Graph* graph,
+                   Arena* arena) except -1 nogil:
         """Make the graph of candidates, each with its score times `trust`, for the parts to add to.
 
         The best root arc and the chains of neighbours that lead to it stay, so there is always a tree.
@@ -115,7 +116,8 @@ cdef class Pruner:
                 scores[head] = -INFINITY
 
 
-cdef void head_gradient(const double* scores, int size, const int32_t* heads, double* gradient) noexcept nogil:
+cdef void head_gradient(const double* scores, int size, const int32_t* heads,
+                        double* gradient) noexcept nogil:
     """Of -log p(gold head), with a softmax for each word. `gradient` may be `scores` itself."""
     cdef double total, gap
     cdef int word, at

@@ -115,7 +115,7 @@ cdef class GraphSearch:
         return plant(tree, heads + 1, self.sentence.n, &self.arena)
 
     cdef int restart(self, const Tree* tree, Tree* other) except -1 nogil:
-        """Decode again. Each arc gains the grandparent parts that it would form with its children in `tree`."""
+        """Decode again, each arc with the grandparent parts that it would form with its present children."""
         cdef Graph graph = self.graph
         cdef size_t n_bytes = graph.size * graph.size * sizeof(double)
         cdef int index, head, word, side, child

@@ -20,7 +20,7 @@ cdef struct Contraction:
 
 cdef int chu_liu_edmonds(const double* scores, int size, bint single_root, int32_t* heads,
                          Arena* arena) except -1 nogil:
-    """Fill `heads`, which has the root at 0. False if there is no tree. `scores` go by dependent, then head."""
+    """Find the best tree's `heads`, root first, if there is a tree. `scores` go by dependent, then head."""
     cdef Contraction graph = Contraction(size, size, <Vertex*>take(arena, 2 * size * sizeof(Vertex)),
                                          <int32_t*>take(arena, size * sizeof(int32_t)))
     cdef int word

@@ -40,8 +40,8 @@ class Columns:
         classes = np.array([names.index(name) for name in classifier.classes_])
         bits = min(most_bits, max(16, (256 * weights.size).bit_length()))
         places, size = ((self.keys >> 32 - bits) + classes[:, None]).ravel(), (1 << bits) + len(names)
-        table = np.bincount(places, (weights * self._counts).ravel(), size)
-        table = table / np.maximum(np.bincount(places, np.tile(self._counts, len(classes)), size), 1)
+        sums = np.bincount(places, (weights * self._counts).ravel(), size)
+        table = sums / np.maximum(np.bincount(places, np.tile(self._counts, len(classes)), size), 1)
         biases = np.full(len(names), _NEVER, np.float32)
         biases[classes] = intercepts
         return WeightTable.quantized(self.n_templates, len(names), table.astype(np.float32), biases)

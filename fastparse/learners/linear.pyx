@@ -42,7 +42,7 @@ cdef class WeightTable(Guide):
         if weights.dtype != np.int8 or not 2 <= slots <= 1 << 30 or slots & slots - 1 or not 0 < scale < 1e9:
             raise ValueError("not a weight table")
         self.biases = np.array(biases, np.float32)
-        if len(biases) not in (0, n_classes) or not np.isfinite(biases).all():
+        if len(biases) not in (0, n_classes) or not (np.abs(biases) < 1e9).all():
             raise ValueError("not a bias for each class")
         table = aligned_zeros(slots + self.stride, np.int8)
         table[:len(weights)] = weights

@@ -94,9 +94,15 @@ class MLP(Embedder):
         embeddings, *rest = (mean.astype(np.float16) for mean in self._means)
         layers = {f"weights{i}": weights for i, weights in enumerate(rest[: len(self.weights)])}
         layers |= {f"biases{i}": biases[0] for i, biases in enumerate(rest[len(self.weights) :])}
-        entries = {"keys": self.vocabulary.keys, "sizes": self.vocabulary.sizes, "embeddings": embeddings}
-        activation = np.array(self._design.activation)
-        return Network(self._program, self.n_classes, activation=activation, **entries, **layers)
+        return Network(
+            self._program,
+            self.n_classes,
+            keys=self.vocabulary.keys,
+            sizes=self.vocabulary.sizes,
+            embeddings=embeddings,
+            activation=np.array(self._design.activation),
+            **layers,
+        )
 
     @np.errstate(all="ignore")  # _check reports an overflow
     def _layers(

@@ -38,7 +38,7 @@ cdef class Network(Guide):
 
     def __init__(self, program, int n_classes, *, keys, sizes, embeddings, activation, **layers):
         super().__init__(len(program.templates), n_classes)
-        self.stored = {"keys": keys, "sizes": sizes, "embeddings": embeddings, "activation": activation} | layers
+        self.stored = dict(keys=keys, sizes=sizes, embeddings=embeddings, activation=activation, **layers)
         self.kernels, self.vocabulary = chosen_kernels(), Vocabulary(program, keys, sizes)
         self.activation = list(ACTIVATIONS).index(str(activation))
         self.embeddings = np.ascontiguousarray(embeddings, np.float32)

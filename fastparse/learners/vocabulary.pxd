@@ -30,7 +30,7 @@ cdef class Vocabulary:
 
     cdef inline void find_all(self, int template, const uint32_t* keys, int n,
                               uint32_t* entries) noexcept nogil:
-        """Like `entry`. Most keys are in their first slot, and loads without a branch between them overlap."""
+        """Like `entry`. Most keys are in their first slot, and loads with no branch between overlap."""
         cdef const uint32_t* slots = &self.slots[0, 0]
         cdef int i, shift = self.shift
         cdef uint32_t at

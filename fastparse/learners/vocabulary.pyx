@@ -21,6 +21,6 @@ cdef class Vocabulary:
         self.shift, self.slots = 32 - bits, np.zeros(((1 << bits) + len(keys), 2), np.uint32)
         cdef const uint32_t[::1] listed = keys
         ranks = np.arange(len(keys)) - np.repeat(starts, sizes)
-        for entry in np.argsort(ranks, kind="stable")[len(sizes):].tolist():  # common keys get the first slots
+        for entry in np.argsort(ranks, kind="stable")[len(sizes):].tolist():  # the commonest first
             slot = self.slot(listed[entry])
             self.slots[slot, 0], self.slots[slot, 1] = listed[entry], entry

@@ -44,7 +44,8 @@ def _linear(trainer: Trainer, task: str) -> Guide:
 
 
 def _networks(trainer: Trainer, vectors: Vectors | None) -> dict[str, Guide]:
-    s, networks = trainer.model.settings, {}
+    s = trainer.model.settings
+    networks: dict[str, Guide] = {}
     design = Design(s.hidden_sizes, s.activation, s.optimizer, s.rate, s.dropout, s.word_dropout)
     words = np.concatenate([trainer.attributes[start:end] for start, end in trainer.examples.spans.tolist()])
     for name, recorder in trainer.record().items():
@@ -52,4 +53,4 @@ def _networks(trainer: Trainer, vectors: Vectors | None) -> dict[str, Guide]:
         if program.neural:
             lexicon = make_lexicon(program, words, recorder.keys(), s.embedding, vectors, trainer.random)
             networks[name] = MLP(program, n_classes, lexicon, design, trainer.random)
-    return {**networks}
+    return networks

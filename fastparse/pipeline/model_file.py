@@ -4,7 +4,7 @@ import dataclasses
 import io
 import json
 import zipfile
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 

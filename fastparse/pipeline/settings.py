@@ -3,6 +3,7 @@
 import dataclasses
 import numbers
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,7 +35,8 @@ LEARNERS: dict[str, dict[str, dict[str, Any]]] = {
         "graph": {"margin": 1, "rate": 0.002, "dropout": 0.3},
     },
 }
-_CHOICES = {
+_ACCEPTED: dict[type, type] = {int: numbers.Integral, float: numbers.Real}
+_CHOICES: dict[str, Collection[str]] = {
     "decoder": DECODERS,
     "learner": LEARNERS,
     "activation": ("sigmoid", "tanh", "relu", "leaky-relu", "cube", "tanh-cube"),
@@ -89,11 +91,10 @@ class Settings:
     word_dropout: float = 0.5
 
     def __post_init__(self) -> None:
-        for field in dataclasses.fields(self):
-            kind, value = type(field.default), getattr(self, field.name)
-            if not isinstance(value, {int: numbers.Integral, float: numbers.Real}.get(kind, kind)):
-                raise FastparseError(f"{field.name} cannot be {value!r}")
-            object.__setattr__(self, field.name, kind(value))  # a NumPy number would not go into JSON
+        for name, kind in _TYPES.items():
+            if not isinstance(value := getattr(self, name), _ACCEPTED.get(kind, kind)):
+                raise FastparseError(f"{name} cannot be {value!r}")
+            object.__setattr__(self, name, kind(value))  # a NumPy number would not go into JSON
         for name, known in _CHOICES.items():
             if (value := getattr(self, name)) not in known:
                 raise FastparseError(f"unknown {name} '{value}'; {suggestion(value, known)}")
@@ -134,10 +135,11 @@ class Settings:
 
     @property
     def loss(self) -> str:
-        """ "local" is the log loss of each decision, and "global" that of the tree."""
+        """The hinge loss, or a log loss: of each decision (local) or of the tree (global)."""
         if self.learner == "maxent" or (self.learner, self.family) == ("mlp", "transition"):
             return "local"
         return "global" if self.learner == "crf" else "hinge"
 
 
-HYPERPARAMETERS = {field.name: type(field.default) for field in dataclasses.fields(Settings)[7:]}
+_TYPES: dict[str, type] = {field.name: type(field.default) for field in dataclasses.fields(Settings)}
+HYPERPARAMETERS = dict(list(_TYPES.items())[list(_TYPES).index("multi_root") + 1 :])

@@ -13,7 +13,7 @@ from fastparse.templates.node import Value
 from fastparse.templates.program import Program
 from fastparse.templates.words import SPECIAL_VALUES, label_code
 
-_SPECIAL = dict(zip(SPECIAL_VALUES.tolist(), ["<none>", "<root>", "_"], strict=True))
+_SPECIAL: dict[int, str] = dict(zip(SPECIAL_VALUES.tolist(), ["<none>", "<root>", "_"], strict=True))
 _RELATIONS = {"dir": ["left", "right"], "dist": [*"012345", "6-7", "8-10", "11-20", "21+"]}
 
 

@@ -41,7 +41,7 @@ def part_kind(template: Template) -> PartKind:
 
 
 def by_kind(templates: Iterable[Template], neural: bool) -> dict[PartKind, list[Template]]:
-    """A network reads a segment as one input of an arc. That of a higher part also reads h and d themselves."""
+    """To a network, a segment is one input of an arc, and a higher part also reads h and d themselves."""
     kinds: dict[PartKind, list[Template]] = {}
     for template in templates:
         kind = part_kind(template)

@@ -88,7 +88,8 @@ cdef int join_all(const int32_t* head, const int* words, int depth, int count, S
     return most  # the last cell has only the root as its head
 
 
-cdef inline void join(const int32_t* head, const int* words, int gain, int h, int other, int* cell) noexcept nogil:
+cdef inline void join(const int32_t* head, const int* words, int gain, int h, int other,
+                      int* cell) noexcept nogil:
     if words[other]:
         cell[h] = max(cell[h], gain + (head[words[other]] == words[h]))
     if words[h]:

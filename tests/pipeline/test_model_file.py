@@ -76,3 +76,27 @@ def test_a_newer_format(model, write):
 def test_contents_are_checked(model, write, name, change):
     with pytest.raises(FastparseError, match="damaged"):
         fastparse.load(write(rewritten(model, name, change)))
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("keys", lambda array: array[:-1]),
+        ("sizes", lambda array: array[:-1]),
+        ("sizes", lambda array: -array),
+        ("embeddings", lambda array: array[:-1]),
+        ("embeddings", lambda array: array[:, :-1]),
+        ("embeddings", lambda array: array * np.nan),
+        ("weights0", lambda array: array[:1]),
+        ("weights1", lambda array: array + np.inf),
+        ("biases0", lambda array: array[:-1]),
+        ("activation", lambda _: np.array("sine")),
+    ],
+)
+def test_a_network_is_checked(write, tmp_path, name, change):
+    fastparse.train(SAMPLE, preset="mlp", epochs=1).save(tmp_path / "m")
+    data = rewritten(
+        tmp_path / "m", f"parser/actions/{name}.npy", lambda old: npy(change(np.load(io.BytesIO(old))))
+    )
+    with pytest.raises(FastparseError, match="damaged"):
+        fastparse.load(write(data))

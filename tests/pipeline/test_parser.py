@@ -10,15 +10,24 @@ from support import ROOT, SAMPLE, assert_valid_trees, conllu, is_projective, noi
 import fastparse
 from fastparse import FastparseError, Sentence
 from fastparse.corpus import reader, sentence
+from fastparse.pipeline.presets import PRESETS
 
-SEARCHES = [(decoder, beam) for decoder in ("arc-standard", "swap") for beam in (1, 4, 40)]
+SEARCHES = [
+    *({"decoder": decoder, "beam": beam} for decoder in ("arc-standard", "swap") for beam in (1, 4, 40)),
+    *({"preset": preset} for preset in PRESETS if preset not in ("fast", "beam")),
+    *({"preset": preset, "decoder": "eisner"} for preset in ("crf", "mcdonald2006", "third-order")),
+    {"learner": "maxent", "beam": 4},
+    {"learner": "maxent", "decoder": "mst"},
+    {"learner": "perceptron", "decoder": "mst"},
+]
 
 
 @pytest.fixture(scope="module", params=SEARCHES, ids=str)
 def noisy(request, tmp_path_factory):
     path = tmp_path_factory.mktemp("noise") / "noise.conllu"
     path.write_text(noise_treebank(100, 1))
-    return fastparse.train(path, decoder=request.param[0], beam=request.param[1], epochs=2)
+    fastparse.train(path, epochs=2, **request.param).save(path)
+    return fastparse.load(path)
 
 
 def test_the_public_names_are_pinned():
@@ -82,8 +91,13 @@ def test_wrong_arguments_say_what_to_use(parser):
 def test_every_output_is_a_tree(noisy, words):
     parsed = noisy.parse(Sentence.from_words([f"w{i}" for i, _ in words], upos=[tag for _, tag in words]))
     assert len(assert_valid_trees(str(parsed))[0]) == len(words)
-    if noisy._model.settings.decoder == "arc-standard":
+    if noisy._model.settings.decoder in ("arc-standard", "eisner"):
         assert is_projective([word.head for word in parsed.words])
+
+
+def test_a_sentence_of_1000_words(noisy):
+    forms, tags = [f"w{i * i % 53}" for i in range(1000)], ["NOUN", "VERB", "ADJ", "NOUN"] * 250
+    assert len(assert_valid_trees(str(noisy.parse(Sentence.from_words(forms, upos=tags))))[0]) == 1000
 
 
 def test_threads_and_batches_change_no_byte(noisy, write, tmp_path, monkeypatch):
@@ -116,3 +130,5 @@ def test_a_sentence_past_the_limit_is_refused(write):
     parser = fastparse.train(SAMPLE, beam=200, epochs=1)
     with pytest.raises(FastparseError, match=r":3: a sentence of 10001 words, and this model takes 10000"):
         parser.parse_file(write(conllu([0]) + conllu([0] * 10_001)), "-")
+    with pytest.raises(FastparseError, match=r":1: a sentence of 2001 words.* takes 2000.*the preset fast"):
+        fastparse.train(SAMPLE, preset="crf", epochs=1).parse_file(write(conllu([0] * 2001)), "-")

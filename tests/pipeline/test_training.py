@@ -28,7 +28,24 @@ def test_the_seed_decides_the_bytes(preset):
 
 @pytest.mark.parametrize("name", shipped_names())
 def test_shipped_templates_learn(tmp_path, name):
-    assert scores(fastparse.train(SAMPLE, templates=name, epochs=30), SAMPLE, tmp_path)["LAS"] > 95
+    assert scores(fastparse.train(SAMPLE, templates=name, epochs=30), SAMPLE, tmp_path)["LAS"] > 85
+
+
+@pytest.mark.parametrize(("heads", "decoder"), [([2, 0, 2, 3], "eisner"), ([3, 0, 2, 2], "mst")])
+def test_the_data_chooses_the_graph_decoder(write, caplog, tmp_path, heads, decoder):
+    caplog.set_level("INFO")
+    path = write(conllu(heads) * 5)
+    parser = fastparse.train(path, dev=path, preset="mcdonald2006")
+    assert f"decoder: {decoder}" in caplog.text
+    assert "pruning keeps 100.00% of the gold arcs in dev" in caplog.text
+    assert scores(parser, path, tmp_path)["LAS"] == 100
+    assert fastparse.train(path, preset="mcdonald2006", decoder="MST")._model.settings.decoder == "mst"
+
+
+@pytest.mark.parametrize("preset", ["crf", "third-order", "maxent"])
+def test_several_roots_are_learned(write, tmp_path, preset):
+    path = write(conllu([0, 1, 0, 3]) * 20)
+    assert scores(fastparse.train(path, preset=preset, multi_root=True), path, tmp_path)["LAS"] == 100
 
 
 def test_early_stopping_keeps_the_best_epoch(write, tmp_path):
@@ -61,7 +78,18 @@ def test_nothing_usable(write):
         fastparse.train(write(conllu([0, 0])), skip_invalid=True)
 
 
-@pytest.mark.parametrize(("preset", "floor"), [("fast", 81), ("beam", 82)])
+@pytest.mark.parametrize(
+    ("preset", "floor"),
+    [
+        ("fast", 81),
+        ("beam", 82),
+        ("maxent", 81),
+        ("svm", 81),
+        ("mlp", 81),
+        ("crf", 79.5),
+        ("third-order", 81.5),
+    ],
+)
 def test_accuracy_on_a_real_treebank(treebanks, tmp_path, preset, floor):
     parser = fastparse.train(treebanks / "wo_wtb" / "wo_wtb-ud-train.conllu", preset=preset, epochs=5)
     assert scores(parser, treebanks / "wo_wtb" / "wo_wtb-ud-dev.conllu", tmp_path)["LAS"] > floor

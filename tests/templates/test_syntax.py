@@ -37,6 +37,13 @@ def test_without_a_labels_section_the_same_templates_score_labels():
     ]
 
 
+def test_a_graph_file_without_pruning_stores_the_usual_section():
+    templates = parse_templates("@parser graph\n@also h.upos\nd.upos between(h,d).upos", "f")
+    assert templates.pruning == load_templates("graph").pruning
+    assert "@pruning" in templates.source
+    assert parse_templates(templates.source, "f") == templates
+
+
 def test_a_mistake_is_shown_with_a_caret():
     with pytest.raises(FastparseError) as caught:
         parse_templates("@parser transition\n\n{s0,s1}.{form,lema}", "my.txt")
@@ -66,6 +73,15 @@ def test_a_mistake_is_shown_with_a_caret():
         ("@parser transitions", "1:9: .*did you mean 'transition'"),
         ("s0.form\n@parser transition", "2:1: @parser comes once"),
         ("@labels\n@labels", "2:1: @labels comes only once"),
+        ("h.form", "1:1: .*starts with '@parser graph'"),
+        ("between(h,d).upos", "1:1: 'between' belongs in the main section"),
+        ("@pruning", "1:1: unknown directive"),
+        ("@parser graph\nh.l1.form", "2:3: 'l1' needs a partial tree"),
+        ("@parser graph\nbetween(h,g).upos", "2:9: expected the form"),
+        ("@parser graph\ng.upos sib2.upos", "2:1: no decoder can use 'g.upos sib2.upos'"),
+        ("@parser graph\nsib.upos between(h,d).upos", "2:1: no decoder can use .* not with g, sib"),
+        ("@parser graph\nh.form\n@pruning\ng.upos", "4:1: unknown address 'g'"),
+        ("@parser graph\nh.form\n@pruning", " @pruning has no template"),
         ("# nothing", " no template scores the tree"),
         ("{s0,s1}.form " * 60, "1:157: the line expands to more than 4096"),
         (("{s0,s1}.form " * 12 + "\n") * 2, "2:1: the file expands to more than 4096"),
