@@ -28,6 +28,7 @@ class Contestant:
     family: str = "transition"
     scores: str = "UDPipe"
     flags: tuple[str, ...] = ()
+    recipe: str = ""  # its settings and templates: a model from another recipe is trained again
     environment: Mapping[str, str] = field(default_factory=dict)
 
     def training(self, model: Path, train: Path, dev: Path | None, seed: int) -> list[str]:
@@ -79,6 +80,7 @@ def _preset(name: str) -> Contestant:
         raise FastparseError(
             f"no templates '{templates}' are shipped; {suggestion(templates, shipped_names())}"
         )
-    settings = configure(preset, templates or None, None)[0]
+    settings, chosen = configure(preset, templates or None, None)
+    scores = "neural" if settings.learner == "mlp" else "linear"
     flags = ("--preset", preset, "--templates", settings.templates)
-    return Contestant(name, name, settings.family, "neural" if settings.learner == "mlp" else "linear", flags)
+    return Contestant(name, name, settings.family, scores, flags, f"{settings}\n{chosen.source}")

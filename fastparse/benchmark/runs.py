@@ -88,16 +88,17 @@ class Benchmark:
             return contestant.trained, None
         model = self._output / "models" / f"{contestant.model}-{seed}.model"
         record = model.with_suffix(".json")
-        data = hashlib.sha256(self._texts["train"] + b"\0" + self._texts.get("dev", b"")).hexdigest()
+        inputs = contestant.recipe.encode(), self._texts["train"], self._texts.get("dev", b"")
+        digest = hashlib.sha256(b"\0".join(inputs)).hexdigest()
         facts = json.loads(record.read_bytes()) if record.exists() and model.exists() else {}
-        if facts.get("data") != data:
+        if facts.get("digest") != digest:
             log.info("training %s, seed %d", contestant.name, seed)
             files = self._splits
             if isinstance(contestant, UDPipe):
                 files = {split: self._scratch / split for split in files}
             record.unlink(missing_ok=True)
             usage = _measure(contestant, contestant.training(model, files["train"], files.get("dev"), seed))
-            facts = {"data": data, "cpu_seconds": usage.cpu_seconds}
+            facts = {"digest": digest, "cpu_seconds": usage.cpu_seconds}
             with replace_atomically(record) as stream:
                 stream.write(json.dumps(facts).encode())
         return model, facts["cpu_seconds"]

@@ -11,6 +11,7 @@ from fastparse.analysis.bootstrap import las_interval
 from fastparse.analysis.scores import Comparison
 from fastparse.benchmark import runs
 from fastparse.benchmark.contestants import line_up
+from fastparse.pipeline.presets import PRESETS
 from fastparse.pipeline.training import configure
 from fastparse.templates.template_set import load_templates
 
@@ -40,11 +41,13 @@ def test_figures_are_those_of_the_commands(folder):
     assert result.stdout == (folder / "out" / "results.md").read_text()
 
 
-def test_a_run_resumes_unless_the_data_changed(folder, write):
+def test_a_run_resumes_unless_the_data_or_the_settings_changed(folder, write, monkeypatch):
     arguments = ["benchmark", folder, "-o", folder / "out", "--no-timing", "--preset", "fast"]
     assert run(*arguments).stderr == "training fast, seed 1\n"
     assert run(*arguments, "--preset", "beam").stderr == "training beam, seed 1\n"
     write(SAMPLE.read_text(), "xx-ud-dev.conllu")
+    assert run(*arguments).stderr == "training fast, seed 1\n"
+    monkeypatch.setitem(PRESETS, "fast", PRESETS["maxent"])
     assert run(*arguments).stderr == "training fast, seed 1\n"
 
 
