@@ -30,7 +30,10 @@ PRESETS = {
         "the same with a beam of 8: slower and more accurate",
         _settings("swap", "perceptron", "default", beam=8, epochs=15, table_bits=22, label_table_bits=20),
     ),
-    "maxent": Preset("like fast, by softmax regression", _settings("swap", "maxent", "default")),
+    "maxent": Preset(
+        "like fast, by softmax regression",
+        _settings("swap", "maxent", "default", table_bits=22, label_table_bits=20),
+    ),
     "svm": Preset("like fast, by scikit-learn's LinearSVC", _settings("swap", "svm", "default")),
     "kubler2009": Preset("the textbook's single features, maxent", _settings("swap", "maxent", "kubler2009")),
     "chen-manning2014": Preset(
@@ -50,7 +53,7 @@ PRESETS = {
     "mlp": Preset("our best network for transitions", _settings("swap", "mlp", "single", epochs=9)),
     "mcdonald2005": Preset(
         "first-order graph parser, hinge loss",
-        _settings("graph", "hinge", "mcdonald2005", epochs=6, table_bits=21, least_ratio=0.01, trust=0.3),
+        _settings("graph", "hinge", "mcdonald2005", epochs=6, least_ratio=0.01, trust=0.4),
     ),
     "mcdonald2006": Preset(
         "second order: the same with siblings",
