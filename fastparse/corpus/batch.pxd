@@ -1,5 +1,6 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t
+from libc.string cimport memchr
 
 
 cpdef enum Column:
@@ -8,6 +9,7 @@ cpdef enum Column:
 cpdef enum:
     UNKNOWN = -1    # a HEAD or DEPREL of _
     MALFORMED = -2  # a HEAD that is not a number
+    ANY_WORD = -3   # a HEAD of which it is only known that it is not 0
 
 cdef enum:
     PADDING = 64    # readable bytes after a batch's text, for whole-vector loads
@@ -44,6 +46,15 @@ cdef inline Text trimmed(Text text) noexcept nogil:
 
 cdef inline bint is_blank(Text text) noexcept nogil:
     return text.length == 0 or (text.length == 1 and text.start[0] == c'_')
+
+
+cdef inline Text next_entry(Text* entries) noexcept nogil:
+    """Take the first entry off a FEATS or MISC field."""
+    cdef const char* start = entries.start
+    cdef const char* bar = <const char*>memchr(start, c'|', entries.length)
+    cdef int length = bar - start if bar else entries.length
+    entries[0] = Text(start + length + 1, entries.length - length - 1)
+    return trimmed(Text(start, length))
 
 
 cdef inline int64_t number(Text text) noexcept nogil:

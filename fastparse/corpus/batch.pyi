@@ -1,4 +1,3 @@
-from collections.abc import Sequence
 from enum import IntEnum
 
 import numpy as np
@@ -6,6 +5,7 @@ from numpy.typing import NDArray
 
 UNKNOWN: int
 MALFORMED: int
+ANY_WORD: int
 
 class Column(IntEnum):
     ID = ...
@@ -30,6 +30,3 @@ class Batch:
     def column(self, column: Column) -> list[str]: ...
     def has(self, column: Column) -> bool: ...
     def heads(self) -> NDArray[np.int32]: ...
-    def with_trees(
-        self, heads: NDArray[np.int32], labels: NDArray[np.int32], names: Sequence[str]
-    ) -> bytes: ...

@@ -1,7 +1,7 @@
 """Hill climbing (McDonald and Pereira 2006): change one head at a time, while the tree's score rises."""
 
 from fastparse.graph.graph cimport NOBODY, is_candidate
-from fastparse.graph.tree cimport dominates, move, part_of
+from fastparse.graph.tree cimport dominates, is_crossed, move, part_of
 from fastparse.templates.arena cimport take
 
 cdef double LEAST_GAIN = 1e-6  # more than rounding, so that the climb ends
@@ -81,15 +81,6 @@ cdef int attempt(Parts parts, Climb* state, int head, int word, int head2, int w
     for i in range(n_touched):
         state.families[touched[i]] = scores[i]
     return True
-
-
-cdef bint is_crossed(const Tree* tree, int word) noexcept nogil:
-    cdef int other, left, right, low = min(word, tree.head[word]), high = max(word, tree.head[word])
-    for other in range(1, tree.size):
-        left, right = min(other, tree.head[other]), max(other, tree.head[other])
-        if low < left < high < right or left < low < right < high:
-            return True
-    return False
 
 
 cdef inline int keep_distinct(int* words, int n) noexcept nogil:

@@ -2,7 +2,9 @@
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t
 from libc.stdlib cimport abs
+from libc.string cimport memcpy
 
+from fastparse.corpus.batch cimport ANY_WORD
 from fastparse.templates.arena cimport Arena, take
 
 
@@ -34,6 +36,36 @@ cdef inline Part arc_part(int head, int dependent) noexcept nogil:
 
 cdef inline bint is_candidate(const Graph* graph, int head, int dependent) noexcept nogil:
     return graph.scores[dependent * graph.size + head] > -INFINITY
+
+
+cdef inline double* copied_scores(const Graph* graph, Arena* arena) except NULL nogil:
+    cdef size_t n_bytes = graph.size * graph.size * sizeof(double)
+    return <double*>memcpy(take(arena, n_bytes), graph.scores, n_bytes)
+
+
+cdef inline void fix_head(Graph* graph, int word, int head) noexcept nogil:
+    cdef int other
+    for other in range(graph.size):
+        if other != head:
+            graph.scores[word * graph.size + other] = -INFINITY
+
+
+cdef inline void fix_heads(Graph* graph, const int32_t* heads) noexcept nogil:
+    """Forbid the arcs that disagree with what is known of each word's head."""
+    cdef int word
+    for word in range(1, graph.size):
+        if heads[word - 1] >= 0:
+            fix_head(graph, word, heads[word - 1])
+        elif heads[word - 1] == ANY_WORD:
+            graph.scores[word * graph.size] = -INFINITY
+
+
+cdef inline bint is_whole(const int32_t* heads, int n) noexcept nogil:
+    cdef int word
+    for word in range(n):
+        if heads[word] < 0:
+            return False
+    return True
 
 
 cdef inline int list_arcs(Graph* graph, Arena* arena) except -1 nogil:

@@ -4,5 +4,5 @@ from fastparse.templates.arena cimport Arena
 from fastparse.templates.words cimport Sentence
 
 
-cdef int label_tree(Labeller labeller, Sentence* sentence, const Tree* tree, bint learn,
+cdef int label_tree(Labeller labeller, Sentence* sentence, const Tree* tree, bint learn, float* confidence,
                     Arena* arena) except -1 nogil

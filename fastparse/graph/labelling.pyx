@@ -7,9 +7,9 @@ from fastparse.templates.arena cimport take
 from fastparse.templates.node cimport LEFT, RIGHT, Link, Node, attach, set_label
 
 
-cdef int label_tree(Labeller labeller, Sentence* sentence, const Tree* tree, bint learn,
+cdef int label_tree(Labeller labeller, Sentence* sentence, const Tree* tree, bint learn, float* confidence,
                     Arena* arena) except -1 nogil:
-    """Write the sentence's labels, or to `learn`, read them."""
+    """Write the sentence's unknown labels, and if asked, their probabilities. To `learn`, only read."""
     cdef int* order = breadth_first(tree, arena)
     cdef Node* nodes = sentence.nodes
     cdef int i, word, head, label
@@ -17,9 +17,12 @@ cdef int label_tree(Labeller labeller, Sentence* sentence, const Tree* tree, bin
         attach(nodes + tree.head[order[i]], nodes + order[i], side_of(tree, order[i]))
     for i in range(tree.size - 1, 0, -1):
         word, head, label = order[i], tree.head[order[i]], sentence.labels[order[i] - 1]
-        show_relatives(labeller.scorer.features, 0, sentence, part_of(tree, word))
-        labeller.ask(nodes + head, nodes + word, &label, learn)
-        labeller.answer(learn)
+        if learn or label < 0:
+            show_relatives(labeller.scorer.features, 0, sentence, part_of(tree, word))
+            labeller.ask(nodes + head, nodes + word, &label, learn)
+            labeller.answer(learn)
+        if confidence:
+            confidence[word - 1] = labeller.confidence(0) if sentence.labels[word - 1] < 0 else 1
         set_label(nodes + head, nodes + word, side_of(tree, word), label)
         if not learn:
             sentence.labels[word - 1] = label

@@ -1,6 +1,7 @@
 cimport cython
 
 from fastparse.graph.graph cimport NOBODY, Part
+from fastparse.graph.tree cimport Tree
 from fastparse.learners.scorer cimport Scorer
 from fastparse.simd.dispatch cimport ROWS
 from fastparse.templates.arena cimport Arena
@@ -26,6 +27,7 @@ cdef class PartScorer:
     cdef double* totals[ROWS]  # NULL in rows that hold a gradient
 
     cdef int start(self, const Sentence* sentence, Arena* arena) except -1 nogil
+    cdef int recite(self, const Sentence* sentence, const Tree* tree, int only, Arena* arena) except -1 nogil
     cdef int queue_segment(self, Part part, double* total, float gradient) except -1 nogil
     cdef void extract(self, int n_rows) noexcept nogil
     cdef int flush(self) except -1 nogil

@@ -3,6 +3,7 @@
 cimport cython
 from libc.stdint cimport uint32_t
 
+from fastparse.graph.tree cimport part_of
 from fastparse.templates.arena cimport take
 from fastparse.templates.extractor cimport BAG_BITS
 from fastparse.templates.node cimport SEGMENT, position
@@ -50,6 +51,14 @@ cdef class PartScorer:
                     last -= 1
                 self.repeats[word] = last
         return 0
+
+    cdef int recite(self, const Sentence* sentence, const Tree* tree, int only, Arena* arena) except -1 nogil:
+        cdef int word
+        self.start(sentence, arena)
+        for word in range(1, tree.size):
+            if word == only or not only:
+                self.tell(part_of(tree, word), -1)
+        return self.flush()
 
     cdef int queue_segment(self, Part part, double* total, float gradient) except -1 nogil:
         cdef Gap gap = gap_of(self.segment, part.head, part.dependent, self.sentence.n)

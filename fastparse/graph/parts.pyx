@@ -129,6 +129,12 @@ cdef class Parts:
                     (<PartScorer>self.scorers[i]).tell(wrong, 1)
         return self.finish_learning()
 
+    cdef int recite(self, const Sentence* sentence, const Tree* tree, int only, Arena* arena) except -1 nogil:
+        cdef int i
+        for i in range(self.n_scorers):
+            (<PartScorer>self.scorers[i]).recite(sentence, tree, only, arena)
+        return 0
+
     cdef int finish_learning(self) except -1 nogil:
         cdef int i
         for i in range(self.n_scorers):

@@ -3,8 +3,10 @@
 cimport cython
 from libc.math cimport INFINITY, exp, log
 
-from fastparse.graph.graph cimport arc_part, is_candidate, list_arcs
+from fastparse.graph.first_order cimport best_tree
+from fastparse.graph.graph cimport arc_part, copied_scores, fix_heads, is_candidate, is_whole, list_arcs
 from fastparse.graph.matrix_tree cimport log_sum_of_heads
+from fastparse.graph.tree cimport plant
 from fastparse.templates.arena cimport free_blocks, reuse, take
 from fastparse.templates.words cimport Words
 
@@ -46,7 +48,7 @@ cdef class Pruner:
             for index in range(words.spans.shape[0]):
                 reuse(&self.arena)
                 words.load(index, &sentence, &self.arena)
-                self.prune(&sentence, False, &graph, &self.arena)
+                self.prune(&sentence, NULL, Shape(False, True), INFINITY, &graph, &self.arena)
                 n_words, n_arcs = n_words + sentence.n, n_arcs + graph.n_arcs
                 for word in range(sentence.n):
                     if sentence.heads[word] >= 0:
@@ -68,30 +70,33 @@ cdef class Pruner:
                 score += 1
         return self.arcs.flush()
 
-    cdef int prune(self, const Sentence* sentence, bint keep_gold, Graph* graph,
+    cdef int prune(self, const Sentence* sentence, Tree* given, Shape shape, double penalty, Graph* graph,
                    Arena* arena) except -1 nogil:
         """Make the graph of candidates, each with its score times `trust`, for the parts to add to.
 
-        The best root arc and the chains of neighbours that lead to it stay, so there is always a tree.
+        The other arcs lose `penalty`. The best root arc and the chains of neighbours that lead to it stay,
+        so there is always a tree. If `given` is asked for, it is a tree with the known heads, and stays too.
         """
         cdef double* best = <double*>take(arena, self.most_heads * sizeof(double))
         cdef double* row
         cdef double of_chain, of_gold
         cdef int word, chain, gold, root = 1, size = sentence.n + 1
         self.score_all(sentence, graph, arena)
+        if given:
+            complete(sentence, graph[0], shape, given, arena)
         for word in range(2, size):
             if graph.scores[word * size] > graph.scores[root * size]:
                 root = word
         for word in range(1, size):
             row = graph.scores + word * size
             chain = 0 if word == root else word + 1 if word < root else word - 1
-            gold = sentence.heads[word - 1] if keep_gold else chain
+            gold = given.head[word] if given else chain
             of_chain, of_gold = row[chain], row[gold]
-            self.keep_best(row, size, best)
+            self.keep_best(row, size, penalty, best)
             row[chain], row[gold] = self.trust * of_chain, self.trust * of_gold
         return list_arcs(graph, arena)
 
-    cdef void keep_best(self, double* scores, int size, double* best) noexcept nogil:
+    cdef void keep_best(self, double* scores, int size, double penalty, double* best) noexcept nogil:
         cdef double least = -INFINITY
         cdef int head, at, count = 0
         for head in range(size):
@@ -113,17 +118,32 @@ cdef class Pruner:
             if scores[head] > least or (scores[head] == least and count >= 0):
                 scores[head] *= self.trust
             else:
-                scores[head] = -INFINITY
+                scores[head] -= penalty
+
+
+cdef int complete(const Sentence* sentence, Graph graph, Shape shape, Tree* tree,
+                  Arena* arena) except -1 nogil:
+    """The best tree that holds the known heads: of this shape, if they allow it."""
+    if is_whole(sentence.heads, sentence.n):
+        return plant(tree, sentence.heads, sentence.n, arena)
+    cdef int32_t* heads = <int32_t*>take(arena, graph.size * sizeof(int32_t))
+    graph.scores = copied_scores(&graph, arena)
+    fix_heads(&graph, sentence.heads)
+    if not best_tree(graph.scores, graph.size, shape, heads, arena):
+        if not best_tree(graph.scores, graph.size, Shape(False, shape.single_root), heads, arena):
+            raise ValueError("no tree holds the given arcs")
+    return plant(tree, heads + 1, sentence.n, arena)
 
 
 cdef void head_gradient(const double* scores, int size, const int32_t* heads,
                         double* gradient) noexcept nogil:
-    """Of -log p(gold head), with a softmax for each word. `gradient` may be `scores` itself."""
+    """Of -log p(gold head), with a softmax for each word whose head is known. `gradient` may be `scores` itself."""
     cdef double total, gap
     cdef int word, at
     for word in range(1, size):
         total = log_sum_of_heads(scores, size, word)
         for at in range(word * size, (word + 1) * size):
             gap = scores[at] - total
-            gradient[at] = exp(gap) if gap > -20 else 0
-        gradient[word * size + heads[word - 1]] -= 1
+            gradient[at] = exp(gap) if gap > -20 and heads[word - 1] >= 0 else 0
+        if heads[word - 1] >= 0:
+            gradient[word * size + heads[word - 1]] -= 1

@@ -1,23 +1,26 @@
-"""The graph-based parser: prune, score, search and label; and its losses."""
+"""The graph-based parser: prune, score, search and label; and its losses.
+
+A sentence's heads and labels may be given in part, both to learn from and to keep in a parse.
+"""
 
 cimport cython
+from libc.math cimport INFINITY
 from libc.stdint cimport int32_t
-from libc.string cimport memcpy
 
-from fastparse.graph.climbing cimport climb
-from fastparse.graph.first_order cimport Shape, best_tree, marginals
-from fastparse.graph.graph cimport NOBODY, Arc, Graph
+from fastparse.corpus.batch cimport UNKNOWN
+from fastparse.graph.first_order cimport Shape, marginals
+from fastparse.graph.graph cimport Arc, Graph, copied_scores, fix_heads, is_whole
+from fastparse.graph.inference cimport find_tree
 from fastparse.graph.labelling cimport label_tree
 from fastparse.graph.parts cimport Parts
 from fastparse.graph.pruner cimport Pruner, head_gradient
-from fastparse.graph.siblings cimport sibling_eisner
-from fastparse.graph.tree cimport Tree, part_of, plant
+from fastparse.graph.ranking cimport Ranked, rank_trees
+from fastparse.graph.tree cimport Tree, is_projective, part_of, plant
 from fastparse.learners.labeller cimport Labeller
 from fastparse.templates.arena cimport Arena, free_blocks, reuse, take
 from fastparse.templates.words cimport Sentence, Words
 
-cdef enum:
-    RESTARTS = 3
+cdef double LAST_RESORT = 1e6  # what a pruned arc loses, when the candidates form too few trees
 
 cdef enum Loss:
     HINGE, LOCAL, GLOBAL
@@ -30,128 +33,179 @@ cdef class GraphSearch:
     cdef Pruner pruner
     cdef Parts parts
     cdef Labeller labeller
-    cdef Shape shape
+    cdef Shape usual, shape   # given arcs that cross make one sentence's shape non-projective
     cdef Loss loss
     cdef double margin
-    cdef Arena arena
+    cdef Arena arena, scratch
     cdef Sentence sentence
     cdef Graph graph
+    cdef Tree given           # a tree that holds the given arcs
 
     def __init__(self, Pruner pruner, Parts parts, Labeller labeller, bint projective, bint multi_root,
                  str loss, double margin):
         self.pruner, self.parts, self.labeller = pruner, parts, labeller
-        self.shape, self.margin = Shape(projective, not multi_root), margin
+        self.usual, self.margin = Shape(projective, not multi_root), margin
         self.loss = <Loss><int>("hinge", "local", "global").index(loss)
 
     def __dealloc__(self):
         free_blocks(self.arena.block)
+        free_blocks(self.scratch.block)
 
     def parse(self, Words words):
         cdef Tree tree
-        cdef int index
+        cdef int index, word
         with nogil:
             for index in range(words.spans.shape[0]):
-                self.start(words, index, False)
+                self.start(words, index, False, INFINITY)
                 self.search(&tree)
-                memcpy(self.sentence.heads, tree.head + 1, self.sentence.n * sizeof(int32_t))
-                label_tree(self.labeller, &self.sentence, &tree, False, &self.arena)
+                for word in range(self.sentence.n):
+                    self.sentence.heads[word], self.sentence.labels[word] = tree.head[word + 1], UNKNOWN
+                label_tree(self.labeller, &self.sentence, &tree, False, NULL, &self.arena)
+
+    def rank(self, Words words, parses, temperatures=None):
+        """Fill `parses` with the best trees that keep what `words` gives. Temperatures ask for confidence."""
+        cdef int32_t[:, ::1] heads = parses.heads, labels = parses.labels
+        cdef double[:, ::1] scores = parses.scores
+        cdef float[:, ::1] of_heads = parses.head_confidence, of_labels = parses.label_confidence
+        cdef double temperature = 0
+        cdef const double* probabilities = NULL
+        cdef int index, rank, word, first, count, k = heads.shape[0]
+        cdef Ranked* trees = NULL
+        cdef Tree tree
+        if temperatures:
+            temperature, self.labeller.temperature = temperatures
+        with nogil:
+            for index in range(words.spans.shape[0]):
+                first, count = words.spans[index, 0], self.best_trees(words, index, k, INFINITY, &trees)
+                if temperature:
+                    probabilities = self.marginals(temperature)
+                if count < k:
+                    count = self.best_trees(words, index, k, LAST_RESORT, &trees)
+                    probabilities = self.marginals(temperature) if temperature else NULL
+                for rank in range(count):
+                    scores[rank, index] = trees[rank].score
+                    words.load(index, &self.sentence, &self.arena)  # labelling leaves its tree in the nodes
+                    for word in range(self.sentence.n):
+                        heads[rank, first + word] = trees[rank].heads[word]
+                        labels[rank, first + word] = self.sentence.labels[word]
+                        if temperature:
+                            of_heads[rank, first + word] = probabilities[
+                                (word + 1) * self.graph.size + trees[rank].heads[word]
+                            ]
+                    self.sentence.labels = &labels[rank, first]
+                    plant(&tree, trees[rank].heads, self.sentence.n, &self.arena)
+                    label_tree(self.labeller, &self.sentence, &tree, False,
+                               &of_labels[rank, first] if temperature else NULL, &self.arena)
 
     def learn(self, Words words):
         cdef Tree gold
         cdef int index
         with nogil:
             for index in range(words.spans.shape[0]):
-                self.start(words, index, True)
-                plant(&gold, self.sentence.heads, self.sentence.n, &self.arena)
+                self.start(words, index, True, INFINITY)
+                self.complete(&gold)
                 if self.loss == HINGE:
                     self.learn_by_margin(&gold)
                 else:
                     self.learn_by_likelihood()
-                label_tree(self.labeller, &self.sentence, &gold, True, &self.arena)
+                label_tree(self.labeller, &self.sentence, &gold, True, NULL, &self.arena)
+
+    def recite(self, Words words, int only=0):
+        """Teach each guide every part of the given trees, with no search; or only those of one word."""
+        cdef Tree tree
+        for index in range(words.spans.shape[0]):
+            reuse(&self.arena)
+            words.load(index, &self.sentence, &self.arena)
+            plant(&tree, self.sentence.heads, self.sentence.n, &self.arena)
+            self.pruner.arcs.recite(&self.sentence, &tree, only, &self.arena)
+            self.parts.recite(&self.sentence, &tree, only, &self.arena)
+            if not only:
+                label_tree(self.labeller, &self.sentence, &tree, True, NULL, &self.arena)
 
     def score(self, Words words):
         """The model's score of each sentence's given tree, without its labels."""
-        cdef Tree tree
         scores = []
         for index in range(words.spans.shape[0]):
-            self.start(words, index, True)
-            plant(&tree, self.sentence.heads, self.sentence.n, &self.arena)
+            self.start(words, index, True, INFINITY)
             scores.append(0.0)
-            for word in range(1, tree.size):
-                scores[index] += self.parts.score(part_of(&tree, word))
+            for word in range(1, self.given.size):
+                scores[index] += self.parts.score(part_of(&self.given, word))
         return scores
 
-    cdef int start(self, Words words, int index, bint keep_gold) except -1 nogil:
+    cdef int start(self, Words words, int index, bint keep_given, double penalty) except -1 nogil:
         reuse(&self.arena)
         words.load(index, &self.sentence, &self.arena)
-        self.pruner.prune(&self.sentence, keep_gold, &self.graph, &self.arena)
+        self.shape = self.usual
+        self.pruner.prune(&self.sentence, &self.given if keep_given else NULL, self.shape, penalty,
+                          &self.graph, &self.arena)
+        if keep_given and self.shape.projective:
+            self.shape.projective = is_projective(&self.given)
         return self.parts.start(&self.sentence, &self.graph, &self.arena)
 
     cdef int search(self, Tree* tree) except -1 nogil:
-        """Exact for arcs alone and for projective siblings. Anything more climbs from the latter's tree."""
-        cdef double best, score
-        cdef Tree other
-        self.decode(&self.graph, tree)
-        if self.parts.is_first_order() or (self.shape.projective and not self.parts.has_higher()):
-            return 0
-        best = climb(self.parts, tree, self.shape, &self.arena)
-        for _ in range(RESTARTS if self.parts.has_higher() else 0):
-            self.restart(tree, &other)
-            score = climb(self.parts, &other, self.shape, &self.arena)
-            if not score > best:
-                break
-            best, tree[0] = score, other
+        if not find_tree(self.parts, self.shape, tree, &self.arena) > -INFINITY:
+            raise FloatingPointError("the scores are not finite")
         return 0
 
-    cdef int decode(self, const Graph* graph, Tree* tree) except -1 nogil:
-        cdef int32_t* heads = <int32_t*>take(&self.arena, graph.size * sizeof(int32_t))
-        cdef bint found
-        if self.parts.is_first_order():
-            found = best_tree(graph.scores, graph.size, self.shape, heads, &self.arena)
-        else:
-            found = sibling_eisner(graph, self.shape.single_root, heads, &self.arena)
-        if not found:
-            raise FloatingPointError("the scores are not finite")
-        return plant(tree, heads + 1, self.sentence.n, &self.arena)
+    cdef int best_trees(self, Words words, int index, int k, double penalty, Ranked** trees) except -1 nogil:
+        cdef int word
+        cdef bint constrained = False
+        for word in range(words.spans[index, 0], words.spans[index, 1]):
+            constrained |= words.head_array[word] != UNKNOWN
+        self.start(words, index, constrained, penalty)
+        fix_heads(&self.graph, self.sentence.heads)
+        trees[0] = <Ranked*>take(&self.arena, k * sizeof(Ranked))
+        return rank_trees(self.parts, &self.graph, self.shape, trees[0], k, &self.arena, &self.scratch)
 
-    cdef int restart(self, const Tree* tree, Tree* other) except -1 nogil:
-        """Decode again, each arc with the grandparent parts that it would form with its present children."""
+    cdef double* marginals(self, double temperature) except NULL nogil:
+        """Of the trees that hold the given arcs."""
         cdef Graph graph = self.graph
-        cdef size_t n_bytes = graph.size * graph.size * sizeof(double)
-        cdef int index, head, word, side, child
-        cdef double* score
-        graph.scores = <double*>memcpy(take(&self.arena, n_bytes), graph.scores, n_bytes)
-        for index in range(graph.n_arcs):
-            head, word = graph.arcs[index].head, graph.arcs[index].dependent
-            score = &graph.scores[word * graph.size + head]
-            for side in range(2):
-                child = tree.outermost[2 * word + side]
-                while child != NOBODY:
-                    if child != head:
-                        score[0] += self.parts.grandparent_score(head, word, child)
-                    child = tree.inner[child]
-        return self.decode(&graph, other)
+        cdef double* result = copied_scores(&graph, &self.arena)
+        cdef int at
+        graph.scores = copied_scores(&graph, &self.arena)
+        fix_heads(&graph, self.sentence.heads)
+        for at in range(graph.size * graph.size):
+            graph.scores[at] /= temperature
+        marginals(graph.scores, graph.size, self.shape, result, &self.arena)
+        return result
+
+    cdef int complete(self, Tree* gold) except -1 nogil:
+        """The model's best tree among those that hold the given arcs."""
+        cdef double* scores = self.graph.scores
+        gold[0] = self.given
+        if not is_whole(self.sentence.heads, self.sentence.n):
+            self.graph.scores = copied_scores(&self.graph, &self.arena)
+            fix_heads(&self.graph, self.sentence.heads)
+            self.search(gold)
+            self.graph.scores = scores
+        return 0
 
     cdef int learn_by_margin(self, const Tree* gold) except -1 nogil:
-        """Cost-augmented decoding: each wrong arc gains the margin."""
+        """Cost-augmented decoding: each arc that is known to be wrong gains the margin."""
         cdef const Arc* arc
         cdef Tree rival
         cdef int index
         for index in range(self.graph.n_arcs):
             arc = &self.graph.arcs[index]
-            if gold.head[arc.dependent] != arc.head:
+            if 0 <= self.sentence.heads[arc.dependent - 1] != arc.head:
                 self.graph.scores[arc.dependent * gold.size + arc.head] += self.margin
         self.search(&rival)
         return self.parts.learn_trees(gold, &rival)
 
     cdef int learn_by_likelihood(self) except -1 nogil:
-        """The gradient by an arc's score is its probability, less 1 for a gold arc."""
-        cdef int word, size = self.graph.size
+        """The gradient by an arc's score is its probability, less that among the trees that may be gold."""
+        cdef int at, size = self.graph.size
         cdef double* gradient = <double*>take(&self.arena, size * size * sizeof(double))
+        cdef const double* given
         if self.loss == LOCAL:
             head_gradient(self.graph.scores, size, self.sentence.heads, gradient)
+            return self.parts.learn_arcs(gradient)
+        marginals(self.graph.scores, size, self.shape, gradient, &self.arena)
+        if is_whole(self.sentence.heads, self.sentence.n):
+            for at in range(1, size):
+                gradient[at * size + self.sentence.heads[at - 1]] -= 1
         else:
-            marginals(self.graph.scores, size, self.shape, gradient, &self.arena)
-            for word in range(1, size):
-                gradient[word * size + self.sentence.heads[word - 1]] -= 1
+            given = self.marginals(1)
+            for at in range(size * size):
+                gradient[at] -= given[at]
         return self.parts.learn_arcs(gradient)

@@ -50,6 +50,23 @@ cdef inline bint dominates(const Tree* tree, int ancestor, int word) noexcept no
     return word == ancestor
 
 
+cdef inline bint is_crossed(const Tree* tree, int word) noexcept nogil:
+    cdef int other, left, right, low = min(word, tree.head[word]), high = max(word, tree.head[word])
+    for other in range(1, tree.size):
+        left, right = min(other, tree.head[other]), max(other, tree.head[other])
+        if low < left < high < right or left < low < right < high:
+            return True
+    return False
+
+
+cdef inline bint is_projective(const Tree* tree) noexcept nogil:
+    cdef int word
+    for word in range(1, tree.size):
+        if is_crossed(tree, word):
+            return False
+    return True
+
+
 cdef inline Part part_of(const Tree* tree, int word) noexcept nogil:
     cdef int head = tree.head[word], sibling = tree.inner[word]
     return Part(head, word, tree.head[head], sibling, NOBODY if sibling == NOBODY else tree.inner[sibling])

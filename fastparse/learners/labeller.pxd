@@ -10,6 +10,7 @@ cdef class Labeller:
     cdef Scorer scorer
     cdef const float[:, ::1] masks   # the labels allowed below a word, and below the root
     cdef bint follows_gold           # in training, later features see gold labels, not its own
+    cdef float temperature           # divides the scores, for `confidence`
     cdef int n_rows
     cdef int* answers[ROWS]
     cdef bint from_root[ROWS]
@@ -24,3 +25,4 @@ cdef class Labeller:
         return self.answer(learn) if self.n_rows == ROWS else 0
 
     cdef int answer(self, bint learn) except -1 nogil
+    cdef float confidence(self, int row) noexcept nogil

@@ -1,6 +1,7 @@
 """Chooses the labels of arcs, for any decoder."""
 
 cimport cython
+from libc.math cimport expf
 
 import numpy as np
 
@@ -32,3 +33,12 @@ cdef class Labeller:
             self.scorer.guide.advance()
         self.n_rows = 0
         return 0
+
+    cdef float confidence(self, int row) noexcept nogil:
+        """The probability of a row's last answer."""
+        cdef const float* mask = &self.masks[self.from_root[row], 0]
+        cdef float total = 0, top = self.scorer.scores[row, self.scorer.best(row, mask)]
+        cdef int label
+        for label in range(self.scorer.guide.n_classes):
+            total += expf((self.scorer.scores[row, label] + mask[label] - top) / self.temperature)
+        return 1 / total

@@ -57,6 +57,11 @@ cdef class WeightTable(Guide):
     def frozen(self):
         return self
 
+    def weights_of(self, keys):
+        """A line for each key, with what it adds to each class."""
+        slots = (keys >> self.shift)[:, None] + np.arange(self.n_classes)
+        return self.weights.base[slots] * self.scale
+
     def arrays(self):
         size = len(self.weights) - self.stride + self.n_classes
         arrays = {"weights": self.weights.base[:size], "scale": np.array(self.scale, np.float32)}
@@ -98,6 +103,10 @@ cdef class AveragedLinear(Guide):
         self.shown = np.empty(n_templates, np.int32)
         self.random, self.rate, self.dropout = seed, rate, dropout
         self.advance()
+
+    def start_from(self, weights):
+        """Go on from a trained table with the same number of slots."""
+        self.weights.base[:len(weights)] = weights / (1 - self.dropout)
 
     def frozen(self):
         size = len(self.weights) - self.stride + self.n_classes

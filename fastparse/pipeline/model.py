@@ -90,7 +90,7 @@ class Model:
             return self._graph_search(labeller)
         shared = self._scorer("actions"), labeller, settings.decoder == "swap", settings.multi_root
         if settings.beam > 1 and (purpose == "parse" or settings.loss != "local"):
-            return Beam(*shared, settings.beam)
+            return Beam(*shared, settings.beam, False)
         return Greedy(*shared)
 
     def pruner(self) -> Pruner:

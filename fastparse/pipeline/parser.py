@@ -12,6 +12,7 @@ from fastparse.corpus.batch import Batch, Column
 from fastparse.corpus.files import FilePath, open_output, replace_atomically
 from fastparse.corpus.reader import composed, read_batches
 from fastparse.corpus.sentence import Sentence, as_batch, as_batches, as_sentences
+from fastparse.corpus.writer import with_trees
 from fastparse.pipeline.model import Model
 from fastparse.pipeline.model_file import read_model, write_model
 from fastparse.pipeline.threads import ordered_map
@@ -71,7 +72,7 @@ class Parser:
         spans = np.stack([batch.starts[:-1], batch.starts[1:]], axis=1)
         words = Words(self._model.encode(composed(batch)), spans)
         self._model.decoder().parse(words)
-        return batch.with_trees(words.heads, words.labels, self._model.labels.names)
+        return with_trees(batch, words.heads, words.labels, self._model.labels.names)
 
     def _warn_of_empty_columns(self, batch: Batch) -> None:
         # FEATS and MISC are often empty for a few words, so only a long stretch without them counts.

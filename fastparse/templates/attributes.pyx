@@ -1,9 +1,9 @@
 """Hashes the attributes of every word. The hash function is part of the model format."""
 
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
-from libc.string cimport memchr, memcpy, memset
+from libc.string cimport memcpy, memset
 
-from fastparse.corpus.batch cimport FEATS, PADDING, Batch, Text, is_blank, trimmed
+from fastparse.corpus.batch cimport FEATS, PADDING, Batch, Text, is_blank, next_entry, trimmed
 from fastparse.templates.node cimport UNSET
 
 import numpy as np
@@ -96,14 +96,6 @@ cdef inline uint64_t hash_text(Text text) noexcept nogil:
         if text.length <= 8:
             return hash * 0xD6E8FEB86659FD93ULL
         text = Text(text.start + 8, text.length - 8)
-
-
-cdef inline Text next_entry(Text* entries) noexcept nogil:
-    cdef const char* start = entries.start
-    cdef const char* bar = <const char*>memchr(start, c'|', entries.length)
-    cdef int length = bar - start if bar else entries.length
-    entries[0] = Text(start + length + 1, entries.length - length - 1)
-    return trimmed(Text(start, length))
 
 
 cdef Text look_up(Text entries, Text key) noexcept nogil:

@@ -1,3 +1,4 @@
+from fastparse.corpus.parses import Parses
 from fastparse.learners.labeller import Labeller
 from fastparse.learners.scorer import Scorer
 from fastparse.templates.words import Words
@@ -5,7 +6,8 @@ from fastparse.transition.search import Search
 
 class Beam(Search):
     def __init__(
-        self, actions: Scorer, labeller: Labeller, swap: bool, multi_root: bool, width: int
+        self, actions: Scorer, labeller: Labeller, swap: bool, multi_root: bool, width: int, by_regret: bool
     ) -> None: ...
     def parse(self, words: Words) -> None: ...
+    def rank(self, words: Words, parses: Parses) -> None: ...
     def learn(self, words: Words) -> None: ...

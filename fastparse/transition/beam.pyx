@@ -2,9 +2,11 @@
 
 Labels do not compete in the beam: each arc that survives takes its best label. Two additions help on
 small treebanks: in training each wrong arc gains the margin, and each gold move is also taught locally.
+In parsing, of the states that have built the same arcs only the best stays, so the beam ends in distinct trees.
 """
 
 cimport cython
+from libc.stdint cimport int32_t, uint64_t
 
 from fastparse.simd.dispatch cimport ROWS
 from fastparse.templates.arena cimport Arena, reuse, take
@@ -13,8 +15,8 @@ from fastparse.templates.words cimport Sentence, Words
 from fastparse.transition.oracle cimport Oracle, consult, gold_action
 from fastparse.transition.search cimport Move, Search, show
 from fastparse.transition.state cimport (
-    N_ACTIONS, Action, State, dependent_of, head_of, initial, is_arc, is_final, legal_actions, successor,
-    write_tree,
+    N_ACTIONS, SHIFT, SWAP, Action, State, below, dependent_of, head_of, initial, is_arc, is_final,
+    legal_actions, successor, write_tree,
 )
 
 cdef enum:
@@ -29,26 +31,40 @@ cdef class Beam(Search):
     cdef const State* states[MAX_WIDTH]  # the best first
     cdef Move moves[MAX_WIDTH]
     cdef double scores[MAX_WIDTH]
+    cdef uint64_t marks[MAX_WIDTH]       # of the states: a sum over the words shifted and the arcs built
+    cdef uint64_t new_marks[MAX_WIDTH]   # of the moves
+    cdef bint by_regret
     cdef Arena* arena
     cdef Oracle oracle
 
-    def __init__(self, actions, labeller, swap, multi_root, int width):
+    def __init__(self, actions, labeller, swap, multi_root, int width, bint by_regret):
+        """`by_regret`, a move scores what it lacks of the best one, so the greedy parse comes first."""
         if not 0 < width <= MAX_WIDTH:
             raise ValueError("the beam is too wide or empty")
         super().__init__(actions, labeller, swap, multi_root)
-        self.width, self.arena = width, &self.arenas[0]
+        self.width, self.by_regret, self.arena = width, by_regret, &self.arenas[0]
 
     def parse(self, Words words):
         cdef Sentence sentence
         cdef int index
         with nogil:
             for index in range(words.spans.shape[0]):
-                reuse(self.arena)
-                words.load(index, &sentence, self.arena)
-                self.states[0], self.size = initial(&sentence, self.system, self.arena), 1
-                while not self.is_finished():
-                    self.step(False)
-                write_tree(self.states[0], &sentence)
+                self.search(words, index, &sentence)
+                write_tree(self.finished, &sentence)
+
+    def rank(self, Words words, parses):
+        """Fill `parses` with the best trees of the last beam."""
+        cdef int32_t[:, ::1] heads = parses.heads, labels = parses.labels
+        cdef double[:, ::1] scores = parses.scores
+        cdef Sentence sentence
+        cdef int index, rank, first
+        with nogil:
+            for index in range(words.spans.shape[0]):
+                self.search(words, index, &sentence)
+                for rank in range(min(self.size, heads.shape[0])):
+                    first, scores[rank, index] = words.spans[index, 0], self.states[rank].score
+                    sentence.heads, sentence.labels = &heads[rank, first], &labels[rank, first]
+                    write_tree(self.states[rank], &sentence)
 
     def learn(self, Words words):
         cdef Sentence sentence
@@ -59,6 +75,15 @@ cdef class Beam(Search):
                 words.load(index, &sentence, self.arena)
                 self.learn_sentence(&sentence)
                 self.actions.guide.advance()
+
+    cdef int search(self, Words words, int index, Sentence* sentence) except -1 nogil:
+        reuse(self.arena)
+        words.load(index, sentence, self.arena)
+        self.states[0], self.marks[0], self.size = initial(sentence, self.system, self.arena), 0, 1
+        while not self.is_finished():
+            self.step(False)
+        self.finished = self.states[0]
+        return 0
 
     cdef bint is_finished(self) noexcept nogil:
         cdef int i
@@ -71,27 +96,29 @@ cdef class Beam(Search):
         cdef const State* state
         cdef State* next
         cdef int i, row, action, legal
-        cdef double score
+        cdef double score, base
         self.n_moves = 0
         for i in range(self.size):
             state, row = self.states[i], i % ROWS
             if row == 0:
                 self.score_states(&self.states[i], min(self.size - i, <int>ROWS))
-            legal = legal_actions(state, self.system)
+            legal, base = legal_actions(state, self.system), 0
             if not legal:
-                self.offer(state, STAY, state.score)
+                self.offer(i, STAY, state.score, not learn)
+            elif self.by_regret:
+                base = self.actions.scores[row, self.actions.best(row, self.masks[legal])]
             elif self.actions.softmax:
                 self.actions.normalise(row, self.masks[legal])
             for action in range(<int>N_ACTIONS):
                 if legal >> action & 1:
-                    score = state.score + self.actions.scores[row, action]
+                    score = state.score + (self.actions.scores[row, action] - base)
                     if learn and self.is_wrong_arc(state, <Action>action):
                         score += self.actions.margin
-                    self.offer(state, <Action>action, score)
+                    self.offer(i, <Action>action, score, not learn)
         self.label(self.moves, self.n_moves, False)
         self.size = self.n_moves
         for i in range(self.size):
-            self.states[i] = self.moves[i].state
+            self.states[i], self.marks[i] = self.moves[i].state, self.new_marks[i]
             if self.moves[i].action != STAY:
                 next = successor(self.states[i], self.moves[i].action, self.moves[i].label, self.arena)
                 next.score = self.scores[i]
@@ -109,19 +136,24 @@ cdef class Beam(Search):
             show(self.actions.features, row, states[row])
         return self.actions.score(n_rows)
 
-    cdef inline void offer(self, const State* state, Action action, double score) noexcept nogil:
+    cdef inline void offer(self, int origin, Action action, double score, bint merge) noexcept nogil:
         """Insert a move among the best so far."""
-        cdef int at = self.n_moves
-        if at < self.width:
-            self.n_moves += 1
-        elif score > self.scores[at - 1]:
-            at -= 1
-        else:
+        if self.n_moves == self.width and not score > self.scores[self.width - 1]:
+            return
+        cdef uint64_t mark = self.marks[origin] + mark_of(self.states[origin], action)
+        cdef int at = 0 if merge else self.n_moves
+        while at < self.n_moves and self.new_marks[at] != mark:
+            at += 1
+        if at == self.n_moves:
+            self.n_moves = min(self.n_moves + 1, self.width)
+            at = self.n_moves - 1
+        elif not score > self.scores[at]:
             return
         while at and score > self.scores[at - 1]:
             self.moves[at], self.scores[at] = self.moves[at - 1], self.scores[at - 1]
+            self.new_marks[at] = self.new_marks[at - 1]
             at -= 1
-        self.moves[at], self.scores[at] = Move(state, action, 0), score
+        self.moves[at], self.scores[at], self.new_marks[at] = Move(self.states[origin], action, 0), score, mark
 
     cdef int learn_sentence(self, const Sentence* sentence) except -1 nogil:
         cdef int n_steps = 0, step = 0
@@ -199,3 +231,18 @@ cdef class Beam(Search):
                 self.actions.update(n_rows)
                 n_rows = 0
         return 0
+
+
+cdef inline uint64_t mark_of(const State* state, Action action) noexcept nogil:
+    if action == SHIFT:
+        return mixed(position(state.buffer), position(state.buffer))
+    if action == SWAP:  # undoes a shift
+        return -mixed(position(below(state.stack)), position(below(state.stack)))
+    if action == STAY:
+        return 0
+    return mixed(position(head_of(state, action)), position(dependent_of(state, action)))
+
+
+cdef inline uint64_t mixed(uint64_t first, uint64_t second) noexcept nogil:
+    cdef uint64_t value = (first << 32 | second) * 0x9E3779B97F4A7C15ULL
+    return (value ^ value >> 29) * 0xD6E8FEB86659FD93ULL

@@ -65,6 +65,7 @@ cdef class Greedy(Search):
                 if is_final(lane.state):
                     if not learn:
                         write_tree(lane.state, &lane.sentence)
+                    self.finished = lane.state
                     n_rows -= 1
                     lane[0], self.lanes[n_rows] = self.lanes[n_rows], lane[0]
 

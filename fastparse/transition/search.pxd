@@ -19,6 +19,7 @@ cdef class Search:
     cdef System system
     cdef float masks[16][4]   # for each set of actions, as Scorer.best wants it
     cdef Arena arenas[ROWS]
+    cdef const State* finished   # of the sentence that ended last
 
     cdef int label(self, Move* moves, int n_moves, bint learn) except -1 nogil
 

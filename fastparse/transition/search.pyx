@@ -3,7 +3,7 @@
 from libc.math cimport INFINITY
 
 from fastparse.templates.arena cimport free_blocks
-from fastparse.transition.state cimport N_ACTIONS, dependent_of, head_of, is_arc
+from fastparse.transition.state cimport N_ACTIONS, dependent_of, head_of, is_arc, legal_actions
 
 
 cdef class Search:
@@ -18,6 +18,25 @@ cdef class Search:
     def __dealloc__(self):
         for i in range(ROWS):
             free_blocks(self.arenas[i].block)
+
+    def recite(self, Search listener):
+        """Yield the last parse's actions, each with the legal ones, as its state is taught to `listener`."""
+        cdef const State* state = self.finished
+        cdef Move move
+        addresses = []
+        while state.previous:
+            addresses.append(<size_t>state)
+            state = state.previous
+        for address in reversed(addresses):
+            state = <const State*><size_t>address
+            move = Move(state.previous, state.action, state.label)
+            show(listener.actions.features, 0, move.state)
+            listener.actions.score(1)
+            listener.actions.gradient[0, <int>move.action] = -1
+            listener.actions.update(1)
+            listener.label(&move, 1, True)
+            legal = legal_actions(move.state, self.system)
+            yield <int>move.action, [action for action in range(<int>N_ACTIONS) if legal >> action & 1]
 
     cdef int label(self, Move* moves, int n_moves, bint learn) except -1 nogil:
         """Label the arcs among the moves. To `learn`, they come with their gold labels, or UNKNOWN."""

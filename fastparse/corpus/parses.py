@@ -1,0 +1,43 @@
+"""The ranked trees of a batch, and their text."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from fastparse.corpus.batch import Batch
+from fastparse.corpus.scanner import Scanner
+from fastparse.corpus.writer import with_confidence, with_trees
+
+_OLD_RANK = re.compile(rb"^# *(?:rank|score) *=.*\n", re.MULTILINE)
+_COMMENTS = re.compile(rb"(?:#.*\n)*")
+
+
+class Parses:
+    """Each array has a line for each rank. `scores` go by sentence, and are -inf past its last tree."""
+
+    def __init__(self, k: int, n_words: int, n_sentences: int) -> None:
+        self.heads, self.labels = np.zeros((2, k, n_words), np.int32)
+        self.head_confidence, self.label_confidence = np.zeros((2, k, n_words), np.float32)
+        self.scores = np.full((k, n_sentences), -np.inf)
+
+    def text(self, batch: Batch, names: Sequence[str], rank: int, confidence: bool) -> bytes:
+        text = with_trees(batch, self.heads[rank], self.labels[rank], names)
+        if not confidence:
+            return text
+        parsed, _ = Scanner(batch.name, batch.n_fields).scan(text)
+        return with_confidence(parsed, self.head_confidence[rank], self.label_confidence[rank])
+
+    def ranked_text(self, batch: Batch, names: Sequence[str], confidence: bool) -> bytes:
+        """Each sentence once for each of its trees. An approximate search may find them out of order."""
+        texts = [self.text(batch, names, rank, confidence) for rank in range(len(self.scores))]
+        by_sentence = zip(*(_OLD_RANK.sub(b"", text).split(b"\n\n")[:-1] for text in texts), strict=True)
+        pieces = []
+        for trees, scores in zip(by_sentence, self.scores.T.tolist(), strict=True):
+            found = sorted(zip(scores, trees, strict=True), key=lambda each: -each[0])
+            for rank, (score, tree) in enumerate(found, 1):
+                if score > -np.inf:
+                    comments = _COMMENTS.match(tree)
+                    at = comments.end() if comments else 0
+                    pieces += [tree[:at], b"# rank = %d\n# score = %.4f\n" % (rank, score), tree[at:], b"\n\n"]
+        return b"".join(pieces)

@@ -1,0 +1,11 @@
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastparse.corpus.batch import Batch
+
+def with_trees(
+    batch: Batch, heads: NDArray[np.int32], labels: NDArray[np.int32], names: Sequence[str]
+) -> bytes: ...
+def with_confidence(batch: Batch, of_heads: NDArray[np.float32], of_labels: NDArray[np.float32]) -> bytes: ...

@@ -1,0 +1,87 @@
+"""A batch's text with some fields replaced. Every other byte is copied."""
+
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+from libc.stdint cimport int32_t
+from libc.string cimport memcmp, memcpy
+
+from fastparse.corpus.batch cimport DEPS, HEAD, MISC, N_COLUMNS, Batch, Text, is_blank, next_entry
+
+import numpy as np
+
+
+def with_trees(Batch batch, const int32_t[::1] heads, const int32_t[::1] labels, names):
+    """The text with a new HEAD and DEPREL for every word. `labels` index `names`."""
+    encoded = [f"\t{name}".encode() for name in names]
+    cdef bytes spelled = b"".join(encoded)
+    cdef const char* spelling = spelled
+    cdef const int32_t[::1] bounds = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    cdef Py_ssize_t end = batch.offsets[batch.n_sentences], size = end, copied = 0
+    cdef int word, label
+    with nogil:
+        for word in range(batch.n_words):
+            size += n_digits(heads[word]) + bounds[labels[word] + 1] - bounds[labels[word]]
+            size -= batch.fields[word, <int>DEPS] - 1 - batch.fields[word, <int>HEAD]
+    result = PyBytes_FromStringAndSize(NULL, size)
+    cdef char* out = PyBytes_AS_STRING(result)
+    with nogil:
+        for word in range(batch.n_words):
+            label = labels[word]
+            out = append(out, &batch.text[copied], batch.fields[word, <int>HEAD] - copied)
+            out = append_number(out, heads[word])
+            out = append(out, spelling + bounds[label], bounds[label + 1] - bounds[label])
+            copied = batch.fields[word, <int>DEPS] - 1
+        append(out, &batch.text[copied], end - copied)
+    return result
+
+
+def with_confidence(Batch batch, const float[::1] of_heads, const float[::1] of_labels):
+    """The text with HeadProb and LabelProb at the end of every word's MISC, in place of older ones."""
+    cdef Py_ssize_t end = batch.offsets[batch.n_sentences], copied = 0
+    cdef char[::1] buffer = np.empty(end + batch.n_words * len("|HeadProb=0.000|LabelProb=0.000") + 1, np.int8)
+    cdef char* out = &buffer[0]
+    cdef Text misc, entry
+    cdef int word
+    with nogil:
+        for word in range(batch.n_words):
+            out = append(out, &batch.text[copied], batch.fields[word, <int>MISC] - copied)
+            misc = batch.field(word, MISC)
+            while misc.length > 0:
+                entry = next_entry(&misc)
+                if not (is_blank(entry) or starts(entry, b"HeadProb=", 9) or starts(entry, b"LabelProb=", 10)):
+                    out = append(append(out, entry.start, entry.length), b"|", 1)
+            out = append_probability(append(out, b"HeadProb=", 9), of_heads[word])
+            out = append_probability(append(out, b"|LabelProb=", 11), of_labels[word])
+            copied = batch.fields[word, <int>N_COLUMNS] - 1
+        out = append(out, &batch.text[copied], end - copied)
+    return (&buffer[0])[:out - &buffer[0]]
+
+
+cdef inline bint starts(Text text, const char* prefix, int length) noexcept nogil:
+    return text.length >= length and memcmp(text.start, prefix, length) == 0
+
+
+cdef inline char* append(char* out, const char* text, Py_ssize_t length) noexcept nogil:
+    memcpy(out, text, length)
+    return out + length
+
+
+cdef inline int n_digits(unsigned int value) noexcept nogil:
+    if value < 100:
+        return 1 + (value >= 10)
+    return 2 + n_digits(value // 100)
+
+
+cdef inline char* append_number(char* out, unsigned int value) noexcept nogil:
+    cdef int i, length = n_digits(value)
+    for i in range(length - 1, -1, -1):
+        out[i] = c'0' + value % 10
+        value //= 10
+    return out + length
+
+
+cdef inline char* append_probability(char* out, float value) noexcept nogil:
+    """With three decimals, whatever the locale."""
+    cdef int thousandths = <int>(1000 * value + 0.5) if 0 < value < 1 else 1000 * (value >= 1)
+    append_number(out, 10_000 + thousandths)
+    out[0], out[1] = out[1], c'.'
+    return out + 5
