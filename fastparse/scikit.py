@@ -10,10 +10,9 @@ from fastparse.analysis.scores import Comparison
 from fastparse.corpus.files import FilePath
 from fastparse.corpus.sentence import Sentence, as_treebank
 from fastparse.pipeline import instances as _instances
-from fastparse.pipeline.learning import learn
 from fastparse.pipeline.parser import Parser
-from fastparse.pipeline.trainer import Trainer
-from fastparse.pipeline.training import configure
+from fastparse.pipeline.training import configure, fit
+from fastparse.pipeline.tree_trainer import TreeTrainer
 
 __all__ = ["Instances", "ParserEstimator"]
 
@@ -31,7 +30,7 @@ class Instances:
         hyperparameters: Mapping[str, Any] | None = None,
     ) -> None:
         chosen = configure("svm", templates, hyperparameters, decoder=decoder, multi_root=multi_root)
-        self._instances = _instances.Instances(Trainer(*chosen, as_treebank(sentences), None, False))
+        self._instances = _instances.Instances(TreeTrainer.of(*chosen, as_treebank(sentences)))
         self.actions, self.labels = self._instances.datasets["actions"], self._instances.datasets["labels"]
 
     def compile(self, actions: Any, labels: Any) -> Parser:
@@ -68,9 +67,9 @@ class ParserEstimator(BaseEstimator):  # type: ignore[misc]
         flags = self.get_params(deep=False)
         if (classifier := flags.pop("classifier")) is not None:
             flags["learner"] = "svm"
-        trainer = Trainer(*configure(**flags), as_treebank(X), None, False)
+        trainer = TreeTrainer.of(*configure(**flags), as_treebank(X))
         self.parser_ = Parser(
-            learn(trainer) if classifier is None else _instances.Instances(trainer).fit(classifier)
+            fit(trainer) if classifier is None else _instances.Instances(trainer).fit(classifier)
         )
         return self
 

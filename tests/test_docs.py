@@ -1,11 +1,12 @@
 """The examples in the docs run, and their tables name what the code offers."""
 
 import re
-import shlex
 import shutil
+import subprocess
+import sys
 
 import pytest
-from support import ROOT, SAMPLE, run
+from support import ROOT, SAMPLE
 
 from fastparse.learners.activations import ACTIVATIONS
 from fastparse.pipeline.presets import PRESETS
@@ -20,6 +21,15 @@ def blocks(page, language):
     return found
 
 
+def shell(page):
+    """Run a page's commands, with this installation in place of a new one."""
+    script = "".join(blocks(page, "sh")).replace("pip install . && ", "")
+    script = f'fastparse() {{ "{sys.executable}" -m fastparse "$@"; }}\n{script}'
+    finished = subprocess.run(["bash", "-eo", "pipefail", "-c", script], capture_output=True, text=True)
+    assert finished.returncode == 0, finished.stderr
+    return finished.stdout
+
+
 @pytest.fixture
 def clone(tmp_path, monkeypatch):
     (tmp_path / "docs").mkdir()
@@ -27,12 +37,13 @@ def clone(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/commands.md", "docs/learners.md"])
+@pytest.mark.parametrize("page", ["README", "docs/commands", "docs/learners", "docs/workbench"])
 def test_commands(clone, page):
-    commands = re.findall(r"(?:^|&& )fastparse ([^&\n]*)", "".join(blocks(page, "sh")), re.MULTILINE)
-    assert commands
-    for command in commands:
-        assert run(*shlex.split(command.removesuffix("\\"))).exit_code == 0, command
+    assert shell(f"{page}.md")
+
+
+def test_the_tutorial_ends_in_a_gain(clone):
+    assert re.search(r"LAS, second less first: \+.*: significant", shell("docs/tutorial.md"))
 
 
 def test_python_examples(clone, capsys):

@@ -28,6 +28,7 @@ class Trees(NamedTuple):
 class Comparison(NamedTuple):
     """Gold against system, with an entry for each word that counts."""
 
+    words: NDArray[np.int64]
     sentence: NDArray[np.int64]
     attached: NDArray[np.bool_]
     labelled: NDArray[np.bool_]
@@ -36,7 +37,7 @@ class Comparison(NamedTuple):
 
     @classmethod
     def of(cls, gold: Treebank, system: Treebank, punct: bool = True) -> "Comparison":
-        _check_same_words(gold, system)
+        check_same_words(gold, system)
         for treebank in (gold, system):
             _check_trees(treebank)
         counted = np.ones(len(gold.heads), bool) if punct else ~_punctuation(gold)
@@ -63,22 +64,31 @@ def compare(gold: Treebank, system: Trees, counted: NDArray[np.bool_]) -> Compar
     n_content = len(numbers)
 
     def relations(names: list[str], labels: NDArray[np.int32]) -> NDArray[np.int64]:
-        universal = (name.partition(":")[0].lower() for name in [*names, "_"])
-        return np.array([numbers.setdefault(name, len(numbers)) for name in universal])[labels[counted]]
+        codes = [numbers.setdefault(universal(name), len(numbers)) for name in [*names, "_"]]
+        return np.array(codes)[labels[counted]]
 
     expected, found = relations(*gold.deprels), relations(system.names, system.labels)
     attached = (gold.heads == system.heads)[counted]
     sentence = np.repeat(np.arange(len(gold.spans)), np.diff(gold.spans).ravel())[counted]
     return Comparison(
-        sentence, attached, attached & (expected == found), expected < n_content, found < n_content
+        np.flatnonzero(counted),
+        sentence,
+        attached,
+        attached & (expected == found),
+        expected < n_content,
+        found < n_content,
     )
+
+
+def universal(label: str) -> str:
+    return label.partition(":")[0].lower()
 
 
 def _percent(part: int, whole: int) -> float:
     return 100 * float(part / whole) if whole else 0.0
 
 
-def _check_same_words(gold: Treebank, system: Treebank) -> None:
+def check_same_words(gold: Treebank, system: Treebank) -> None:
     gold_forms, system_forms = gold.column(Column.FORM), system.column(Column.FORM)
     for word, (expected, found) in enumerate(zip(gold_forms, system_forms, strict=False)):
         if expected != found:

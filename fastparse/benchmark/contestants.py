@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from fastparse.errors import FastparseError, suggestion
+from fastparse.errors import FastparseError
 from fastparse.pipeline.training import configure
 from fastparse.simd.dispatch import available_tiers
-from fastparse.templates.template_set import shipped_names
+from fastparse.templates.template_set import shipped_source
 
 UDPIPE = "udpipe"
 # Single features against hand-made conjunctions under each learner, and linear against neural for graphs.
@@ -76,10 +76,8 @@ def line_up(presets: Sequence[str], udpipe_model: Path | None, tiers: bool) -> l
 def _preset(name: str) -> Contestant:
     """A preset, or PRESET+TEMPLATES for the same with other shipped templates."""
     preset, _, templates = name.partition("+")
-    if templates and templates not in shipped_names():
-        raise FastparseError(
-            f"no templates '{templates}' are shipped; {suggestion(templates, shipped_names())}"
-        )
+    if templates:
+        shipped_source(templates)  # a path would not do as a name
     settings, chosen = configure(preset, templates or None, None)
     scores = "neural" if settings.learner == "mlp" else "linear"
     flags = ("--preset", preset, "--templates", settings.templates)

@@ -31,7 +31,7 @@ def benchmark(
     Without --preset, this runs `fair`: single features against hand-made conjunctions under the
     perceptron, maxent and the MLP, and linear against neural graph parsers.
 
-    Run it again to resume: models that DIR already holds for the same data and settings are not trained again.
+    Run it again to resume: models in DIR with the same data and settings are not trained again.
     """
     from fastparse.benchmark.contestants import line_up
     from fastparse.benchmark.report import write_report

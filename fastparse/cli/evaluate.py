@@ -8,12 +8,44 @@ from fastparse.cli import options
 @click.command()
 @click.argument("gold")
 @click.argument("system")
+@click.argument("other", metavar="[SYSTEM2]", required=False)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @click.option("--no-punct", is_flag=True, help="Leave out punctuation, which the official scorer counts.")
+@click.option("--report", metavar="FILE.html", help="Write a page about the errors, with examples.")
 @options.encoding
-def evaluate(gold: str, system: str, as_json: bool, no_punct: bool, encoding: str) -> None:
-    """Score the trees in SYSTEM against those in GOLD, in percent."""
-    from fastparse.analysis import scores
+def evaluate(
+    gold: str,
+    system: str,
+    other: str | None,
+    as_json: bool,
+    no_punct: bool,
+    report: str | None,
+    encoding: str,
+) -> None:
+    """Score the trees in SYSTEM against those in GOLD, in percent.
 
-    results = scores.evaluate(gold, system, punct=not no_punct, encoding=encoding)
-    click.echo(json.dumps(results) if as_json else "\n".join(f"{k:<5}{v:6.2f}" for k, v in results.items()))
+    With two systems, also test whether they differ significantly.
+    """
+    from fastparse.analysis.bootstrap import differences
+    from fastparse.analysis.scores import Comparison
+    from fastparse.corpus.treebank import Treebank
+
+    right, *systems = (Treebank.read([path], encoding) for path in (gold, system, other) if path is not None)
+    comparisons = [Comparison.of(right, each, punct=not no_punct) for each in systems]
+    scores = [comparison.scores() for comparison in comparisons]
+    tests = differences(*comparisons) if other else {}
+    verdicts = [difference.verdict(name) for name, difference in tests.items()]
+    if report:
+        from fastparse.workbench.report import report as make_report
+
+        options.refuse_to_overwrite(report, [gold, system, other])
+        options.write(report, [make_report(right, [*zip(systems, comparisons, strict=True)], verdicts)])
+    if as_json:
+        both = {"systems": scores, "differences": {name: test._asdict() for name, test in tests.items()}}
+        click.echo(json.dumps(both if other else scores[0]))
+    else:
+        width = max(map(len, scores[0])) + 1
+        lines = [
+            f"{name:<{width}}" + "  ".join(f"{each[name]:6.2f}" for each in scores) for name in scores[0]
+        ]
+        click.echo("\n".join(lines + verdicts))

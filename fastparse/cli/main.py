@@ -11,9 +11,12 @@ from typing import Any
 import click
 
 from fastparse.cli.benchmark import benchmark
+from fastparse.cli.draw import draw
 from fastparse.cli.evaluate import evaluate
 from fastparse.cli.info import info
 from fastparse.cli.parse import parse
+from fastparse.cli.templates import templates
+from fastparse.cli.trace import trace
 from fastparse.cli.train import train
 from fastparse.errors import FastparseError
 
@@ -46,7 +49,7 @@ class _Group(click.Group):
 
 @click.group(
     cls=_Group,
-    commands=[train, parse, evaluate, info, benchmark],
+    commands=[train, parse, evaluate, info, draw, trace, templates, benchmark],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="fastparse")

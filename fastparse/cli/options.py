@@ -8,9 +8,21 @@ import click
 encoding = click.option(
     "--encoding", default="utf-8", show_default=True, metavar="E", help="The encoding of the input files."
 )
+sentence = click.option(
+    "--sentence", type=click.IntRange(1), metavar="N", help="Only this one, counted from 1. [default: all]"
+)
+
+
+def write(output: str, pieces: Iterable[str]) -> None:
+    from fastparse.corpus.files import open_output
+
+    with open_output(output) as stream:
+        stream.writelines(piece.encode(errors="replace") for piece in pieces)
 
 
 def refuse_to_overwrite(output: str, inputs: Iterable[str | None]) -> None:
     for path in inputs:
         if path and os.path.isfile(path) and os.path.exists(output) and os.path.samefile(path, output):
-            raise click.ClickException(f"{output}: -o would replace an input with a file of another kind")
+            raise click.ClickException(
+                f"{output}: the output would replace an input with a file of another kind"
+            )

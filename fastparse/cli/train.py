@@ -26,6 +26,9 @@ _PRESETS = "\b\nPresets:\n" + "\n".join(f"  {name:<18}{preset.summary}" for name
     "--set", "changes", metavar="NAME=VALUE", multiple=True, help=f"One of {', '.join(HYPERPARAMETERS)}."
 )
 @click.option("--vectors", metavar="FILE", help="Word vectors in word2vec's text format, for mlp.")
+@click.option(
+    "--init", metavar="MODEL", help="Go on from this model's weights and settings. It may be -o too."
+)
 @click.option("--skip-invalid", is_flag=True, help="Leave out sentences that are not trees.")
 @click.option("--multi-root", is_flag=True, help="Allow several words with HEAD 0, as CoNLL-X does.")
 @options.encoding

@@ -4,6 +4,8 @@ cimport cython
 
 import numpy as np
 
+from fastparse.errors import error_at
+
 
 @cython.final
 cdef class Batch:
@@ -11,6 +13,24 @@ cdef class Batch:
         self.name, self.text, self.fields, self.offsets = name, text, fields, offsets
         self.starts, self.lines, self.n_fields = starts, lines, n_fields
         self.n_words, self.n_sentences = len(lines), len(starts) - 1
+
+    @property
+    def spans(self):
+        """Each sentence's first word and its end."""
+        return np.stack([self.starts[:self.n_sentences], self.starts[1:]], axis=1)
+
+    def sentence(self, int index):
+        """A batch of one of these sentences, to read from."""
+        first, end = self.starts[index], self.starts[index + 1]
+        return Batch(self.name, self.text, self.fields[first:end], self.offsets[index:index + 2],
+                     self.starts[index:index + 2] - first, self.lines[first:end], self.n_fields)
+
+    def refuse_longer(self, int limit, str cause):
+        lengths = np.diff(self.starts)
+        if (lengths > limit).any():
+            first = np.argmax(lengths > limit)
+            cause = f"a sentence of {lengths[first]} words, and {cause}"
+            raise error_at(self.name, self.lines[self.starts[first]], cause)
 
     def conllu(self, int first=0, last=None):
         """The text of sentences first to last - 1."""

@@ -39,5 +39,10 @@ class Parses:
                 if score > -np.inf:
                     comments = _COMMENTS.match(tree)
                     at = comments.end() if comments else 0
-                    pieces += [tree[:at], b"# rank = %d\n# score = %.4f\n" % (rank, score), tree[at:], b"\n\n"]
+                    pieces += [
+                        tree[:at],
+                        b"# rank = %d\n# score = %.4f\n" % (rank, score),
+                        tree[at:],
+                        b"\n\n",
+                    ]
         return b"".join(pieces)

@@ -93,6 +93,14 @@ class Sentence:
     def __repr__(self) -> str:
         return f"<Sentence {' '.join(word.form for word in self.words)!r}>"
 
+    def _repr_svg_(self) -> str | None:
+        """Jupyter shows this."""
+        from fastparse.drawing.figure import MAX_WORDS, Figure
+        from fastparse.drawing.svg import as_svg
+
+        batch = as_batch([self])
+        return as_svg([Figure.of(batch)]) if batch.n_words <= MAX_WORDS else None
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sentence) and self._text == other._text
 

@@ -57,6 +57,10 @@ class Treebank:
         labels = [indices.setdefault(label, len(indices) - 1) for label in self.column(Column.DEPREL)]
         return list(indices)[1:], np.array(labels, np.int32)
 
+    def sentence(self, index: int) -> Batch:
+        batch, word = self._locate(self.spans[index, 0])
+        return batch.sentence(int(np.searchsorted(batch.starts, word)))
+
     def place(self, word: int) -> str:
         return f"{self._locate(word)[0].name}:{self.lines[word]}"
 
@@ -77,7 +81,7 @@ class Treebank:
         if listed.count(0) > 1 and not multi_root:
             first, second = (start + np.flatnonzero(heads == 0)[:2]).tolist()
             cause = f"a second word with HEAD 0 in {self._title(start)}"
-            cause += f" (the first is on line {self.lines[first]}); --multi-root allows several"
+            cause += f" (the first is on line {self.lines[first]}); training with --multi-root allows several"
             return Fault(second, cause)
         if cycle := find_cycle(heads):
             first, last = start + cycle[0] - 1, start + cycle[-1] - 1

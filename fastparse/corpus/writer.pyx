@@ -37,7 +37,7 @@ def with_trees(Batch batch, const int32_t[::1] heads, const int32_t[::1] labels,
 def with_confidence(Batch batch, const float[::1] of_heads, const float[::1] of_labels):
     """The text with HeadProb and LabelProb at the end of every word's MISC, in place of older ones."""
     cdef Py_ssize_t end = batch.offsets[batch.n_sentences], copied = 0
-    cdef char[::1] buffer = np.empty(end + batch.n_words * len("|HeadProb=0.000|LabelProb=0.000") + 1, np.int8)
+    cdef char[::1] buffer = np.empty(end + batch.n_words * len("|HeadProb=0.000|LabelProb=0.000"), np.int8)
     cdef char* out = &buffer[0]
     cdef Text misc, entry
     cdef int word
@@ -47,13 +47,17 @@ def with_confidence(Batch batch, const float[::1] of_heads, const float[::1] of_
             misc = batch.field(word, MISC)
             while misc.length > 0:
                 entry = next_entry(&misc)
-                if not (is_blank(entry) or starts(entry, b"HeadProb=", 9) or starts(entry, b"LabelProb=", 10)):
+                if not is_blank(entry) and not is_confidence(entry):
                     out = append(append(out, entry.start, entry.length), b"|", 1)
             out = append_probability(append(out, b"HeadProb=", 9), of_heads[word])
             out = append_probability(append(out, b"|LabelProb=", 11), of_labels[word])
             copied = batch.fields[word, <int>N_COLUMNS] - 1
         out = append(out, &batch.text[copied], end - copied)
     return (&buffer[0])[:out - &buffer[0]]
+
+
+cdef inline bint is_confidence(Text entry) noexcept nogil:
+    return starts(entry, b"HeadProb=", 9) or starts(entry, b"LabelProb=", 10)
 
 
 cdef inline bint starts(Text text, const char* prefix, int length) noexcept nogil:

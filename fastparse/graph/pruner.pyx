@@ -137,7 +137,7 @@ cdef int complete(const Sentence* sentence, Graph graph, Shape shape, Tree* tree
 
 cdef void head_gradient(const double* scores, int size, const int32_t* heads,
                         double* gradient) noexcept nogil:
-    """Of -log p(gold head), with a softmax for each word whose head is known. `gradient` may be `scores` itself."""
+    """Of -log p(gold head), with a softmax for each word whose head is known. It may replace `scores`."""
     cdef double total, gap
     cdef int word, at
     for word in range(1, size):

@@ -78,10 +78,10 @@ cdef class GraphSearch:
             for index in range(words.spans.shape[0]):
                 first, count = words.spans[index, 0], self.best_trees(words, index, k, INFINITY, &trees)
                 if temperature:
-                    probabilities = self.marginals(temperature)
+                    probabilities = self.given_marginals(temperature)
                 if count < k:
                     count = self.best_trees(words, index, k, LAST_RESORT, &trees)
-                    probabilities = self.marginals(temperature) if temperature else NULL
+                    probabilities = self.given_marginals(temperature) if temperature else NULL
                 for rank in range(count):
                     scores[rank, index] = trees[rank].score
                     words.load(index, &self.sentence, &self.arena)  # labelling leaves its tree in the nodes
@@ -157,7 +157,7 @@ cdef class GraphSearch:
         trees[0] = <Ranked*>take(&self.arena, k * sizeof(Ranked))
         return rank_trees(self.parts, &self.graph, self.shape, trees[0], k, &self.arena, &self.scratch)
 
-    cdef double* marginals(self, double temperature) except NULL nogil:
+    cdef double* given_marginals(self, double temperature) except NULL nogil:
         """Of the trees that hold the given arcs."""
         cdef Graph graph = self.graph
         cdef double* result = copied_scores(&graph, &self.arena)
@@ -205,7 +205,7 @@ cdef class GraphSearch:
             for at in range(1, size):
                 gradient[at * size + self.sentence.heads[at - 1]] -= 1
         else:
-            given = self.marginals(1)
+            given = self.given_marginals(1)
             for at in range(size * size):
                 gradient[at] -= given[at]
         return self.parts.learn_arcs(gradient)

@@ -23,7 +23,7 @@ cdef int sibling_eisner(const Graph* graph, bint single_root, int32_t* heads, Ar
     cdef int width, i, size = graph.size
     cdef Item* items = <Item*>take(arena, (2 * size * size + graph.n_arcs) * sizeof(Item))
     cdef Chart chart = Chart(graph, single_root, items + 2 * size * size, items, items + size * size)
-    for i in range(2 * size * size):
+    for i in range(2 * size * size + graph.n_arcs):  # an arc that was forbidden since is never built
         items[i] = Item(-INFINITY, NOBODY)
     for i in range(size):
         chart.complete[i * size + i].score = 0

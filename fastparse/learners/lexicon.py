@@ -1,6 +1,6 @@
 """Decides which feature values get an embedding, and what each starts from."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,18 @@ class Lexicon(NamedTuple):
     sizes: NDArray[np.int32]
     counts: NDArray[np.float64]
     embeddings: NDArray[np.float64]
+
+    def after(self, stored: dict[str, Any]) -> "Lexicon":
+        """A stored network's values and embeddings, and in each group after them, those that it lacks."""
+        groups = []
+        old_rows = np.split(np.arange(len(stored["keys"])), np.cumsum(stored["sizes"])[:-1])
+        own_rows = np.split(np.arange(len(self.keys)), np.cumsum(self.sizes)[:-1])
+        for old, own in zip(old_rows, own_rows, strict=True):
+            new = own[~np.isin(self.keys[own], stored["keys"][old])]
+            keys = np.append(stored["keys"][old], self.keys[new])
+            counts = np.append(np.full(len(old), _OFTEN), self.counts[new])
+            groups.append((keys, counts, np.concatenate([stored["embeddings"][old], self.embeddings[new]])))
+        return _joined(groups)
 
 
 def make_lexicon(
@@ -57,6 +69,10 @@ def make_lexicon(
             _, rows, found = np.intersect1d(keys, given, return_indices=True)
             embeddings[rows] = _resized(vectors.values, size)[first[found]]
         groups.append((keys, counts, embeddings))
+    return _joined(groups)
+
+
+def _joined(groups: list[tuple[Any, Any, Any]]) -> Lexicon:
     keys, counts, embeddings = map(np.concatenate, zip(*groups, strict=True))
     return Lexicon(keys, np.array([len(group[0]) for group in groups], np.int32), counts, embeddings)
 

@@ -18,6 +18,7 @@ cdef enum:
 
 cdef float NEGLIGIBLE = 2e-3  # a softmax has many such gradients, and each would cost as much as a large one
 cdef float DAMPING = 1        # else AdaGrad's first step would be whole, however small its gradient
+cdef float SETTLED = 8
 
 
 def aligned_zeros(size, dtype):
@@ -107,6 +108,8 @@ cdef class AveragedLinear(Guide):
     def start_from(self, weights):
         """Go on from a trained table with the same number of slots."""
         self.weights.base[:len(weights)] = weights / (1 - self.dropout)
+        if self.rate:  # a large weight took many steps, so AdaGrad would by now move it slowly
+            self.squares.base[:] = (SETTLED / self.rate * self.weights.base) ** 2
 
     def frozen(self):
         size = len(self.weights) - self.stride + self.n_classes

@@ -62,6 +62,13 @@ class MLP(Embedder):
         self._queue: list[tuple[Ints, Ints, NDArray[np.uint32], Floats]] = []
         self._n_queued = self._n_steps = self._n_averaged = 0
 
+    def start_from(self, stored: dict[str, Any]) -> None:
+        """Take over a trained network's layers. New classes start at zero."""
+        for layer, (weights, biases) in enumerate(zip(self.weights, self.biases, strict=True)):
+            for parameter, old in ((weights, stored[f"weights{layer}"]), (biases, stored[f"biases{layer}"])):
+                parameter.value[:] = 0
+                parameter.value[:, : old.shape[-1]] = old
+
     def forward(self, entries: Ints, counts: Ints, noise: NDArray[np.uint32]) -> Floats:
         scores = self._layers(entries, counts, noise)[1][-1]
         self._check(scores)

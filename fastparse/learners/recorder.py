@@ -13,9 +13,12 @@ class Recorder(Guide):
 
     def __init__(self, program: Program, n_classes: int, with_atoms: bool = False) -> None:
         super().__init__(len(program.templates), n_classes)
-        self._with_atoms = with_atoms
+        self._with_atoms, self._n_atoms = with_atoms, program.n_atoms
+        self.forget()
+
+    def forget(self) -> None:
         self._keys = [np.zeros((0, self.n_templates), np.uint32)]
-        self._atoms = [np.zeros((0, program.n_atoms), np.uint32)]
+        self._atoms = [np.zeros((0, self._n_atoms), np.uint32)]
         self._golds = [np.zeros(0, np.int64)]
 
     def bind(self, extractor: Extractor) -> None:

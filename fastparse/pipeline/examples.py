@@ -51,8 +51,10 @@ class Examples:
             )
 
 
-def make_examples(treebank: Treebank, multi_root: bool, skip_invalid: bool) -> Examples:
-    spans = usable_spans(treebank, multi_root, skip_invalid)
+def make_examples(
+    treebank: Treebank, multi_root: bool, skip_invalid: bool, partial: bool, known: LabelSet | None
+) -> Examples:
+    spans = usable_spans(treebank, multi_root, skip_invalid, partial)
     used = word_mask(spans, len(treebank.heads))
     names, labels = treebank.deprels
     if len(names) > MAX_LABELS:
@@ -60,27 +62,31 @@ def make_examples(treebank: Treebank, multi_root: bool, skip_invalid: bool) -> E
         raise treebank.error(int(np.argmax(labels == MAX_LABELS)), cause)
     heads = treebank.heads.copy()
     label_set = LabelSet.of(names, labels[used], heads[used], multi_root)
-    index = {name: i for i, name in enumerate(label_set.names)}
-    labels = np.array([*(index.get(name, UNKNOWN) for name in names), UNKNOWN], np.int32)[labels]
+    label_set = known.extended(label_set, multi_root) if known else label_set
+    annotated = used & (heads != UNKNOWN) & (labels != UNKNOWN)
+    labels = label_set.indices(names, labels)
 
-    misplaced = used & ((labels == UNKNOWN) | (label_set.masks()[(heads == 0).astype(int), labels] != 0))
+    misplaced = annotated & ((labels == UNKNOWN) | (label_set.masks()[(heads == 0).astype(int), labels] != 0))
     if misplaced.any():
         log.warning(
             "%s: '%s' is the label of the root and of no other word; "
             "labels that disagree are not learned (%d)",
             *(treebank.place(int(misplaced.argmax())), label_set.below_root[0], misplaced.sum()),
         )
-    crossing = np.array([nonprojective(heads[start:end]).sum() for start, end in spans.tolist()], np.int32)
+    trees = (heads[start:end] for start, end in spans.tolist())
+    crossing = np.array([nonprojective(tree).sum() if tree.min() >= 0 else 0 for tree in trees], np.int32)
     return Examples(treebank, spans, heads, labels, label_set, crossing)
 
 
-def usable_spans(treebank: Treebank, multi_root: bool, skip_invalid: bool) -> NDArray[np.int32]:
-    """The sentences that are whole, valid trees."""
+def usable_spans(
+    treebank: Treebank, multi_root: bool, skip_invalid: bool, keep_partial: bool = False
+) -> NDArray[np.int32]:
+    """The sentences that are valid trees: whole ones, or also those with at least one known head."""
     for words in treebank.files:
         if (treebank.heads[words.start : words.stop] == UNKNOWN).all():
             raise treebank.error(words.start, "HEAD is _, and the file has no annotated arc at all")
     unknown = (treebank.heads == UNKNOWN) | (treebank.deprels[1] == UNKNOWN)
-    usable, invalid, partial = [], [], []
+    usable, invalid, partial, n_kept = [], [], [], 0
     for start, end in treebank.spans.tolist():
         if fault := treebank.fault(start, end, multi_root):
             if not skip_invalid:
@@ -89,7 +95,12 @@ def usable_spans(treebank: Treebank, multi_root: bool, skip_invalid: bool) -> ND
         elif unknown[start:end].any():
             word = start + int(unknown[start:end].argmax())
             column = Column.HEAD if treebank.heads[word] == UNKNOWN else Column.DEPREL
-            partial.append(Fault(word, f"{column.name} is _"))
+            fault = Fault(word, f"{column.name} is _")
+            if keep_partial and (treebank.heads[start:end] != UNKNOWN).any():
+                usable.append((start, end))
+                n_kept += 1
+            else:
+                partial.append(fault)
         else:
             usable.append((start, end))
     if not usable:
@@ -99,6 +110,8 @@ def usable_spans(treebank: Treebank, multi_root: bool, skip_invalid: bool) -> ND
         if faults:
             word, cause = faults[0]
             log.warning("%s: %s; %s sentences left out: %d", treebank.place(word), cause, kind, len(faults))
+    if n_kept:
+        log.info("partly annotated sentences that are used as far as they go: %d", n_kept)
     return np.array(usable, np.int32)
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from fastparse.learners.classifiers import Columns, fit
 from fastparse.learners.recorder import Recorder
 from fastparse.pipeline.model import Model
-from fastparse.pipeline.trainer import Trainer
+from fastparse.pipeline.tree_trainer import TreeTrainer
 from fastparse.templates.glossary import Glossary
 from fastparse.transition.oracle import ACTION_NAMES
 
@@ -36,7 +36,7 @@ class Dataset:
 
 
 class Instances:
-    def __init__(self, trainer: Trainer) -> None:
+    def __init__(self, trainer: TreeTrainer) -> None:
         self._trainer = trainer
         classes = {"actions": list(ACTION_NAMES), "labels": trainer.model.labels.names}
         least = trainer.model.settings.least_count

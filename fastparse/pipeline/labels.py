@@ -6,6 +6,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from fastparse.corpus.batch import UNKNOWN
+
 
 @dataclass(frozen=True)
 class LabelSet:
@@ -25,15 +27,27 @@ class LabelSet:
     def of(
         cls, names: list[str], labels: NDArray[np.int32], heads: NDArray[np.int32], multi_root: bool
     ) -> Self:
-        """With one root, the commonest label of a root is used there and only there."""
-        at_root = np.bincount(labels[heads == 0], minlength=len(names))
+        """With one root, the commonest label of a root is used there and only there. Any may be UNKNOWN."""
+        at_root = np.bincount(labels[(heads == 0) & (labels >= 0)], minlength=1)
         roots = np.flatnonzero(at_root) if multi_root else [at_root.argmax()]
-        below_root = sorted(names[label] for label in roots)
-        others = {names[label] for label in np.unique(labels[heads > 0])}
+        below_root = sorted(names[label] for label in roots) if at_root.any() else ["root"]
+        others = {names[label] for label in np.unique(labels[(heads != 0) & (labels >= 0)])}
         if not multi_root:
             others -= {*below_root}
         below_word = sorted(others or {"dep", "other"} - {*below_root})[: len(others) or 1]
         return cls(sorted({*below_word, *below_root}), below_word, below_root)
+
+    def extended(self, other: "LabelSet", multi_root: bool) -> Self:
+        """New labels come last, so that stored weights keep their meaning. A single root keeps its label."""
+        below_root = {*self.below_root, *(other.below_root if multi_root else ())}
+        below_word = {*self.below_word, *other.below_word} - (set() if multi_root else below_root)
+        new = sorted((below_word | below_root) - {*self.names})
+        return type(self)(self.names + new, sorted(below_word), sorted(below_root))
+
+    def indices(self, names: list[str], labels: NDArray[np.int32]) -> NDArray[np.int32]:
+        """Labels that index `names`, as indices of ours; UNKNOWN for those that we lack."""
+        index = {name: i for i, name in enumerate(self.names)}
+        return np.array([*(index.get(name, UNKNOWN) for name in names), UNKNOWN], np.int32)[labels]
 
     def masks(self) -> NDArray[np.float32]:
         """What the labeller adds to scores: one row for arcs from a word, one for arcs from the root."""

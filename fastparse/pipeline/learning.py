@@ -1,4 +1,6 @@
-"""Gives a trainer the learners that its settings name."""
+"""Gives a trainer the learners that its settings name, new or going on from a trained model."""
+
+import logging
 
 import numpy as np
 
@@ -11,26 +13,32 @@ from fastparse.pipeline.instances import Instances
 from fastparse.pipeline.model import Model
 from fastparse.pipeline.settings import LEARNERS
 from fastparse.pipeline.trainer import Trainer
+from fastparse.pipeline.tree_trainer import TreeTrainer
 
 _PRUNING_BITS, _PRUNING_RATE = 19, 0.1
 
+log = logging.getLogger(__name__)
 
-def learn(trainer: Trainer, vectors: Vectors | None = None) -> Model:
-    model = trainer.model
-    if model.settings.learner == "svm":
-        from sklearn.svm import LinearSVC
 
-        svm = LinearSVC(C=model.settings.rate, tol=0.1, dual=True, random_state=model.settings.seed % 2**32)
-        return Instances(trainer).fit(svm)
-    if "pruning" in model.tasks:
-        trainer.train_pruner(_linear(trainer, "pruning"))
-    networks = _networks(trainer, vectors) if model.settings.learner == "mlp" else {}
+def learn(trainer: Trainer, vectors: Vectors | None = None, start: Model | None = None) -> Model:
+    model, old = trainer.model, start.guides if start else {}
+    if isinstance(trainer, TreeTrainer):
+        if model.settings.learner == "svm":
+            from sklearn.svm import LinearSVC
+
+            seed = model.settings.seed % 2**32
+            return Instances(trainer).fit(
+                LinearSVC(C=model.settings.rate, tol=0.1, dual=True, random_state=seed)
+            )
+        if "pruning" in model.tasks:
+            trainer.train_pruner(_linear(trainer, "pruning", old.get("pruning")))
+    networks = _networks(trainer, vectors, old) if model.settings.learner == "mlp" else {}
     names = [name for name in model.tasks if name not in model.guides]
-    trainer.train({name: networks.get(name) or _linear(trainer, name) for name in names})
+    trainer.train({name: networks.get(name) or _linear(trainer, name, old.get(name)) for name in names})
     return model
 
 
-def _linear(trainer: Trainer, task: str) -> Guide:
+def _linear(trainer: Trainer, task: str, old: Guide | None) -> Guide:
     settings, (program, n_classes) = trainer.model.settings, trainer.model.tasks[task]
     most = settings.label_table_bits if task == "labels" else settings.table_bits
     rate, dropout = settings.rate, settings.dropout
@@ -38,19 +46,33 @@ def _linear(trainer: Trainer, task: str) -> Guide:
         most, rate, dropout = _PRUNING_BITS, _PRUNING_RATE, 0
     elif settings.learner == "mlp":  # the labels of a neural graph parser
         rate, dropout = (LEARNERS["hinge"]["graph"][name] for name in ("rate", "dropout"))
-    features = trainer.examples.counts["words"] * len(program.templates) * (4 if n_classes == 1 else 1)
+    features = trainer.gold.n_words * len(program.templates) * (4 if n_classes == 1 else 1)
     bits, seed = min(most, max(16, features.bit_length())), int(trainer.random.integers(1 << 63))
-    return AveragedLinear(len(program.templates), n_classes, bits, rate, dropout, seed)
+    if not old:
+        return AveragedLinear(len(program.templates), n_classes, bits, rate, dropout, seed)
+    weights = old.arrays()["weights"] * old.arrays()["scale"]
+    old_bits = (len(weights) - old.n_classes).bit_length() - 1
+    if old_bits < bits - 2:  # hashed weights cannot move to a larger table
+        log.warning(
+            "%s: the model's table is too small for this much data; training anew will do better", task
+        )
+    learner = AveragedLinear(len(program.templates), n_classes, old_bits, rate, dropout, seed)
+    learner.start_from(weights)
+    return learner
 
 
-def _networks(trainer: Trainer, vectors: Vectors | None) -> dict[str, Guide]:
-    s = trainer.model.settings
+def _networks(trainer: Trainer, vectors: Vectors | None, old: dict[str, Guide]) -> dict[str, Guide]:
+    s, gold = trainer.model.settings, trainer.gold
     networks: dict[str, Guide] = {}
     design = Design(s.hidden_sizes, s.activation, s.optimizer, s.rate, s.dropout, s.word_dropout)
-    words = np.concatenate([trainer.attributes[start:end] for start, end in trainer.examples.spans.tolist()])
+    words = np.concatenate([gold.attributes[start:end] for start, end in gold.spans.tolist()])
     for name, recorder in trainer.record().items():
         program, n_classes = trainer.model.tasks[name]
         if program.neural:
             lexicon = make_lexicon(program, words, recorder.keys(), s.embedding, vectors, trainer.random)
-            networks[name] = MLP(program, n_classes, lexicon, design, trainer.random)
+            stored = old[name].arrays() if old else None
+            lexicon = lexicon.after(stored) if stored else lexicon
+            networks[name] = network = MLP(program, n_classes, lexicon, design, trainer.random)
+            if stored:
+                network.start_from(stored)
     return networks

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastparse.corpus.batch import Batch
-from fastparse.errors import FastparseError, error_at
+from fastparse.corpus.treebank import Treebank
+from fastparse.errors import FastparseError
 from fastparse.graph.part_scorer import PartScorer
 from fastparse.graph.parts import MAX_WORDS, Parts
 from fastparse.graph.pruner import Pruner
@@ -31,6 +32,8 @@ _N_ACTIONS = 4
 _MAX_NETWORK_TEMPLATES = 512
 _MAX_STATES = 2_000_000  # words times the beam's width; a search keeps all its states
 
+Purpose = Literal["parse", "learn", "record"]
+
 
 class Task(NamedTuple):
     """One kind of decision, which has a guide of its own."""
@@ -46,8 +49,11 @@ class Model:
     labels: LabelSet
     guides: dict[str, Guide] = field(default_factory=dict)
     facts: dict[str, Any] = field(default_factory=dict)  # about the training run
+    temperatures: tuple[float, float] = (1.0, 1.0)  # divide the scores of heads and labels, for confidence
 
     def __post_init__(self) -> None:
+        if len(self.temperatures) != 2 or not all(0.01 < each < 100 for each in self.temperatures):
+            raise ValueError("not two temperatures")
         check_templates(self.settings, self.templates)
 
     @cached_property
@@ -70,35 +76,50 @@ class Model:
             "labels": task(templates.labels, n_labels, False),
         }
 
+    def longest(self, beam: int) -> int:
+        """The most words in a sentence."""
+        return MAX_WORDS if self.settings.family == "graph" else _MAX_STATES // beam
+
     def encode(self, batch: Batch) -> NDArray[np.uint32]:
         """The attributes of a batch, which must be in NFC. Refuses a sentence that is too long to decode."""
-        is_graph = self.settings.family == "graph"
-        limit = MAX_WORDS if is_graph else _MAX_STATES // self.settings.beam
-        lengths = np.diff(batch.starts)
-        if lengths.max() > limit:
-            first = np.argmax(lengths > limit)
-            cause = f"a sentence of {lengths[first]} words, and this model takes {limit}; split the sentence"
-            way_out = ", or use a model of the preset fast" if limit < _MAX_STATES else ""
-            raise error_at(batch.name, batch.lines[batch.starts[first]], cause + way_out)
+        limit = self.longest(self.settings.beam)
+        way_out = ", or use a model of the preset fast" if limit < _MAX_STATES else ""
+        batch.refuse_longer(limit, f"this model takes {limit}; split the sentence{way_out}")
         return hash_attributes(batch, self.templates.attributes)
 
-    def decoder(self, purpose: Literal["parse", "learn", "record"] = "parse") -> Greedy | Beam | GraphSearch:
+    def encode_all(self, treebank: Treebank) -> NDArray[np.uint32]:
+        return np.concatenate([self.encode(batch) for batch in treebank.batches])
+
+    def decoder(self, purpose: Purpose = "parse") -> Greedy | Beam | GraphSearch:
         """A decoder for one thread."""
         settings = self.settings
-        labeller = Labeller(self._scorer("labels"), self.labels.masks(), purpose == "record")
         if settings.family == "graph":
-            return self._graph_search(labeller)
-        shared = self._scorer("actions"), labeller, settings.decoder == "swap", settings.multi_root
-        if settings.beam > 1 and (purpose == "parse" or settings.loss != "local"):
-            return Beam(*shared, settings.beam, False)
-        return Greedy(*shared)
+            return self.graph_search(purpose)
+        if settings.beam > 1 and (purpose == "parse" or (purpose == "learn" and settings.loss != "local")):
+            return self.beam(settings.beam)
+        return Greedy(*self._transitions(purpose))
+
+    def beam(self, width: int) -> Beam:
+        return Beam(*self._transitions("parse"), width, self.settings.beam == 1)
+
+    def _transitions(self, purpose: Purpose) -> tuple[Scorer, Labeller, bool, bool]:
+        settings = self.settings
+        return (
+            self._scorer("actions"),
+            self._labeller(purpose),
+            settings.decoder == "swap",
+            settings.multi_root,
+        )
+
+    def _labeller(self, purpose: Purpose) -> Labeller:
+        return Labeller(self._scorer("labels"), self.labels.masks(), purpose == "record")
 
     def pruner(self) -> Pruner:
         arcs = PartScorer(self._scorer("pruning"), PartKind(), self.tasks["pruning"].program)
         return Pruner(arcs, self.settings.candidates, self.settings.least_ratio, self.settings.trust)
 
-    def _graph_search(self, labeller: Labeller) -> GraphSearch:
-        settings = self.settings
+    def graph_search(self, purpose: Purpose = "parse") -> GraphSearch:
+        settings, labeller = self.settings, self._labeller(purpose)
         groups: tuple[list[PartScorer], ...] = [], [], []
         for kind in by_kind(self.templates.main, settings.learner == "mlp"):
             group = 0 if kind.is_first_order else 1 if kind == PartKind(siblings=1) else 2

@@ -32,6 +32,7 @@ def write_model(model: Model, stream: IO[bytes]) -> None:
         "settings": dataclasses.asdict(model.settings),
         "labels": dataclasses.asdict(model.labels),
         "facts": model.facts,
+        "temperatures": model.temperatures,
     }
     manifest = {"version": FORMAT_VERSION, "components": {"parser": component}}
     members = {
@@ -77,7 +78,9 @@ def _read_archive(archive: zipfile.ZipFile) -> Model:
     settings = Settings(**component["settings"])
     templates = parse_templates(archive.read("parser/templates.txt").decode(), "templates.txt")
     facts = {name: dict(group) for name, group in component["facts"].items()}
-    model = Model(settings, templates, LabelSet(**component["labels"]), facts=facts)
+    model = Model(
+        settings, templates, LabelSet(**component["labels"]), {}, facts, tuple(component["temperatures"])
+    )
     for name, (program, n_classes) in model.tasks.items():
         folder = f"parser/{name}/"
         arrays = {

@@ -45,15 +45,16 @@ PRESETS = {
             embedding=50,
             hidden="200",
             activation="cube",
-            rate=0.0007,
-            epochs=5,
-            explore=0,
+            rate=0.001,
+            epochs=10,
         ),
     ),
-    "mlp": Preset("our best network for transitions", _settings("swap", "mlp", "single", epochs=9)),
+    "mlp": Preset(
+        "our best network for transitions", _settings("swap", "mlp", "single", epochs=12, hidden="192")
+    ),
     "mcdonald2005": Preset(
         "first-order graph parser, hinge loss",
-        _settings("graph", "hinge", "mcdonald2005", epochs=6, least_ratio=0.01, trust=0.4),
+        _settings("graph", "hinge", "mcdonald2005", epochs=10, least_ratio=0.01, trust=0.5),
     ),
     "mcdonald2006": Preset(
         "second order: the same with siblings",
@@ -79,6 +80,7 @@ _USUAL = {
     ("graph", None): _settings("graph", "hinge", "graph"),
     ("transition", None): PRESETS["fast"].settings,
 }
+_SHAPING = ("decoder", "learner", "table_bits", "label_table_bits", "hidden", "embedding", "activation")
 
 
 def choose_settings(
@@ -91,9 +93,7 @@ def choose_settings(
 
     Without a preset, the decoder, the templates or the learner says which family is meant.
     """
-    given = {name: value for name, value in flags.items() if value is not None}
-    given |= {name: str(given[name]).strip().lower() for name in ("decoder", "learner") if name in given}
-    given |= dict(_hyperparameter(name, value) for name, value in (hyperparameters or {}).items())
+    given = _given(hyperparameters, flags)
     family, learner = DECODERS.get(given.get("decoder", "")), given.get("learner")
     if preset is None:
         family = family or templates_family or next(iter(LEARNERS.get(learner or "", ["transition"])))
@@ -106,6 +106,25 @@ def choose_settings(
     if (family, learner) != (base.family, base.learner):
         given = LEARNERS.get(learner, {}).get(family, {}) | given
     return dataclasses.replace(base, **given)
+
+
+def continued(old: Settings, hyperparameters: Mapping[str, Any] | None, **flags: Any) -> Settings:
+    """For going on from a trained model: what shapes its weights cannot change."""
+    if old.learner == "svm":
+        raise FastparseError(
+            "--init cannot go on from a scikit-learn classifier; train it anew on all the data"
+        )
+    given = _given(hyperparameters, flags)
+    for name in _SHAPING:
+        if given.get(name, value := getattr(old, name)) != value:
+            raise FastparseError(f"--init cannot change {name}, which is {value} in the model")
+    return dataclasses.replace(old, **given)
+
+
+def _given(hyperparameters: Mapping[str, Any] | None, flags: Mapping[str, Any]) -> dict[str, Any]:
+    given = {name: value for name, value in flags.items() if value is not None}
+    given |= {name: str(given[name]).strip().lower() for name in ("decoder", "learner") if name in given}
+    return given | dict(_hyperparameter(name, value) for name, value in (hyperparameters or {}).items())
 
 
 def _hyperparameter(name: str, value: Any) -> tuple[str, Any]:

@@ -134,6 +134,10 @@ class Settings:
         return [int(size) for size in self.hidden.split(",")]
 
     @property
+    def has_probabilities(self) -> bool:
+        return self.family == "graph" and self.loss != "hinge"
+
+    @property
     def loss(self) -> str:
         """The hinge loss, or a log loss: of each decision (local) or of the tree (global)."""
         if self.learner == "maxent" or (self.learner, self.family) == ("mlp", "transition"):

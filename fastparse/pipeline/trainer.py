@@ -2,74 +2,57 @@
 
 import dataclasses
 import logging
-import os
 import time
 from collections.abc import Callable, Iterator
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fastparse.analysis.scores import Trees, compare
-from fastparse.corpus.treebank import Treebank
 from fastparse.learners.guide import Guide
 from fastparse.learners.recorder import Recorder
-from fastparse.pipeline.examples import Examples, make_examples, usable_spans, word_mask
-from fastparse.pipeline.model import Model, check_templates
-from fastparse.pipeline.settings import Settings
-from fastparse.templates.template_set import TemplateSet
+from fastparse.pipeline.model import Model
 from fastparse.templates.words import Words
 from fastparse.transition.greedy import Greedy
 
 _SENTENCES_AT_A_TIME = 256  # between two looks at signals and the progress bar
-_MOST_CROSSING = 0.02  # the share of non-projective arcs up to which Eisner parses better
-_PRUNING_EPOCHS = 2
 
 log = logging.getLogger(__name__)
 
 
+class Gold(NamedTuple):
+    """The right answers. `spans` picks the sentences to use; the other arrays go by word."""
+
+    attributes: NDArray[np.uint32]
+    spans: NDArray[np.int32]
+    heads: NDArray[np.int32]
+    labels: NDArray[np.int32]
+
+    @property
+    def n_words(self) -> int:
+        return int(np.diff(self.spans).sum())
+
+
+class HeldOut(Protocol):
+    goal: str  # the score that picks the best epoch
+
+    def scores(self, model: Model) -> dict[str, float]: ...
+
+
 class Trainer:
-    """Checks the data and makes a model without guides; its methods then give it some."""
+    """Gives a model its guides. A `quiet` one trains a model that the user will not see."""
 
-    def __init__(
-        self,
-        settings: Settings,
-        templates: TemplateSet,
-        treebank: Treebank,
-        dev: Treebank | None,
-        skip_invalid: bool,
-    ) -> None:
-        check_templates(settings, templates)
-        self.examples = examples = make_examples(treebank, settings.multi_root, skip_invalid)
-        # The model holds the templates themselves, so it need not say where they lay.
-        settings = dataclasses.replace(settings, templates=os.path.basename(settings.templates))
-        self.model = model = Model(settings, templates, examples.label_set)
-        self.attributes = _encode(model, treebank)
-        self.held_out = _HeldOut(model, dev, skip_invalid) if dev else None
-        self.random = np.random.default_rng(settings.seed)
-        model.facts = {"data": examples.counts, "columns": _used_columns(model, treebank)}
-        log.info("data: %s", ", ".join(f"{count:,} {name}" for name, count in examples.counts.items()))
-        if settings.decoder == "graph":
-            model.settings = dataclasses.replace(settings, decoder=_graph_decoder(examples))
-        if model.settings.decoder in ("arc-standard", "eisner"):
-            examples.lift(model.settings.decoder)
-
-    def train_pruner(self, learner: Guide) -> None:
-        self.model.guides["pruning"] = learner
-        for _ in range(_PRUNING_EPOCHS):
-            self._epoch(self.model.pruner().learn, "pruning")
-        self.model.guides["pruning"] = learner.frozen()
-        self._survey_pruning(
-            "training", Words(self.attributes, self.examples.spans, self.examples.treebank.heads)
-        )
-        if self.held_out:
-            self._survey_pruning("dev", self.held_out.gold_words)
+    def __init__(self, model: Model, gold: Gold, held_out: HeldOut | None, quiet: bool = False) -> None:
+        self.model, self.gold, self.held_out = model, gold, held_out
+        self.level = logging.DEBUG if quiet else logging.INFO
+        self.random = np.random.default_rng(model.settings.seed)
 
     def record(self, with_atoms: bool = False) -> dict[str, Recorder]:
         """The oracle's instances, for each task that has no guide yet."""
         tasks = {name: task for name, task in self.model.tasks.items() if name not in self.model.guides}
         recorders = {name: Recorder(*task, with_atoms) for name, task in tasks.items()}
         model = dataclasses.replace(self.model, guides=self.model.guides | recorders)
-        self._epoch(model.decoder("record").learn, "reading", shuffled=False)
+        self.epoch(model.decoder("record").learn, "reading", shuffled=False)
         return recorders
 
     def train(self, learners: dict[str, Guide]) -> None:
@@ -77,86 +60,42 @@ class Trainer:
         model, settings, held_out = self.model, self.model.settings, self.held_out
         model.guides |= learners
         decoder = model.decoder("learn")
-        best, best_epoch, best_scores = model.guides, 0, {"LAS": -1.0}
+        best, best_epoch, best_scores = model.guides, 0, dict[str, float]()
         for epoch in range(1, settings.epochs + 1):
             started, title, report = time.perf_counter(), f"epoch {epoch}/{settings.epochs}", ""
             if isinstance(decoder, Greedy):
                 decoder.explores = 0 < settings.explore <= epoch
-            self._epoch(decoder.learn, title)
+            self.epoch(decoder.learn, title)
             if held_out or epoch == settings.epochs:
                 model.guides = model.guides | {name: learner.frozen() for name, learner in learners.items()}
-                scores = self.dev_scores()
+                scores = held_out.scores(model) if held_out else {}
                 report = "".join(f", dev {name} {score:.2f}" for name, score in scores.items())
-                if not scores or scores["LAS"] > best_scores["LAS"]:
+                if not held_out or scores[held_out.goal] > best_scores.get(held_out.goal, -1):
                     best, best_epoch, best_scores = model.guides, epoch, scores
-            log.info("%s: %.1f s%s", title, time.perf_counter() - started, report)
+            log.log(self.level, "%s: %.1f s%s", title, time.perf_counter() - started, report)
             if held_out and epoch - best_epoch >= settings.patience:
                 break
         if held_out:
-            log.info("keeping epoch %d, the best on dev", best_epoch)
+            log.log(self.level, "keeping epoch %d, the best on dev", best_epoch)
         model.guides = best
         model.facts |= {"epochs": {"run": epoch, "kept": best_epoch}, "dev": best_scores}
 
-    def dev_scores(self) -> dict[str, float]:
-        return self.held_out.scores(self.model) if self.held_out else {}
+    def epoch(self, learn: Callable[[Words], None], title: str, shuffled: bool = True) -> None:
+        attributes, spans, heads, labels = self.gold
+        for some in self._with_progress(self.random.permutation(spans) if shuffled else spans, title):
+            learn(Words(attributes, some, heads, labels))
 
-    def _epoch(self, learn: Callable[[Words], None], title: str, shuffled: bool = True) -> None:
-        examples = self.examples
-        for spans in _with_progress(
-            self.random.permutation(examples.spans) if shuffled else examples.spans, title
-        ):
-            learn(Words(self.attributes, spans, examples.heads, examples.labels))
+    def _with_progress(self, spans: NDArray[np.int32], title: str) -> Iterator[NDArray[np.int32]]:
+        from tqdm import tqdm
 
-    def _survey_pruning(self, name: str, words: Words) -> None:
-        survival, heads = self.model.pruner().survey(words)
-        log.info(
-            "pruning keeps %.2f%% of the gold arcs in %s, and %.1f heads for a word",
-            100 * survival,
-            name,
-            heads,
-        )
-        self.model.facts[f"pruning in {name}"] = {
-            "gold arcs kept, %": 100 * survival,
-            "heads for a word": heads,
-        }
+        silent = None if log.isEnabledFor(self.level) else True  # None: a bar only on a terminal
+        with tqdm(total=len(spans), desc=title, unit=" sentences", leave=False, disable=silent) as bar:
+            for first in range(0, len(spans), _SENTENCES_AT_A_TIME):
+                yield spans[first : first + _SENTENCES_AT_A_TIME]
+                bar.update(min(_SENTENCES_AT_A_TIME, len(spans) - first))
 
 
-class _HeldOut:
-    def __init__(self, model: Model, treebank: Treebank, skip_invalid: bool) -> None:
-        spans = usable_spans(treebank, model.settings.multi_root, skip_invalid)
-        attributes = _encode(model, treebank)
-        self._words, self.gold_words = Words(attributes, spans), Words(attributes, spans, treebank.heads)
-        self._used = word_mask(spans, len(treebank.heads))
-        self._gold = treebank
-
-    def scores(self, model: Model) -> dict[str, float]:
-        model.decoder().parse(self._words)
-        system = Trees(self._words.heads, model.labels.names, self._words.labels)
-        return compare(self._gold, system, self._used).scores()
-
-
-def _encode(model: Model, treebank: Treebank) -> NDArray[np.uint32]:
-    return np.concatenate([model.encode(batch) for batch in treebank.batches])
-
-
-def _used_columns(model: Model, treebank: Treebank) -> dict[str, bool]:
-    """For each column that the templates read: does the training data fill it?"""
-    columns = sorted({attribute.column for attribute in model.templates.attributes})
-    return {column.name: any(batch.has(column) for batch in treebank.batches) for column in columns}
-
-
-def _graph_decoder(examples: Examples) -> str:
-    share = examples.crossing.sum() / examples.counts["words"]
-    decoder = "mst" if share > _MOST_CROSSING else "eisner"
-    log.info("decoder: %s, as %.1f%% of the training arcs are non-projective", decoder, 100 * share)
-    return decoder
-
-
-def _with_progress(spans: NDArray[np.int32], title: str) -> Iterator[NDArray[np.int32]]:
-    from tqdm import tqdm
-
-    silent = None if log.isEnabledFor(logging.INFO) else True  # None: a bar only on a terminal
-    with tqdm(total=len(spans), desc=title, unit=" sentences", leave=False, disable=silent) as bar:
-        for first in range(0, len(spans), _SENTENCES_AT_A_TIME):
-            yield spans[first : first + _SENTENCES_AT_A_TIME]
-            bar.update(min(_SENTENCES_AT_A_TIME, len(spans) - first))
+def folds(spans: NDArray[np.int32], count: int) -> list[tuple[NDArray[np.int32], NDArray[np.int32]]]:
+    """Pairs of sentences to train on and to hold out. A fold is a stretch, as neighbours share words."""
+    parts = np.array_split(spans, count)
+    return [(np.concatenate(parts[:i] + parts[i + 1 :]), part) for i, part in enumerate(parts)]

@@ -6,13 +6,16 @@ from typing import Any
 
 from fastparse.corpus.files import FilePath
 from fastparse.corpus.treebank import Treebank
-from fastparse.corpus.vectors import read_vectors
+from fastparse.corpus.vectors import Vectors, read_vectors
 from fastparse.errors import FastparseError
+from fastparse.pipeline.calibration import calibrate
 from fastparse.pipeline.learning import learn
+from fastparse.pipeline.model import Model
+from fastparse.pipeline.model_file import read_model
 from fastparse.pipeline.parser import Parser
-from fastparse.pipeline.presets import choose_settings
+from fastparse.pipeline.presets import choose_settings, continued
 from fastparse.pipeline.settings import Settings
-from fastparse.pipeline.trainer import Trainer
+from fastparse.pipeline.tree_trainer import TreeTrainer
 from fastparse.templates.template_set import TemplateSet, load_templates
 
 
@@ -29,6 +32,7 @@ def train(
     seed: int | None = None,
     hyperparameters: Mapping[str, Any] | None = None,
     vectors: FilePath | None = None,
+    init: FilePath | None = None,
     skip_invalid: bool = False,
     multi_root: bool = False,
     encoding: str = "utf-8",
@@ -38,20 +42,43 @@ def train(
     Progress goes to the `fastparse` logger, at level INFO.
     """
     flags = {"decoder": decoder, "learner": learner, "beam": beam, "epochs": epochs, "seed": seed}
-    settings, chosen = configure(preset, templates, hyperparameters, multi_root=multi_root, **flags)
+    start = None if init is None else read_model(init)
+    settings, chosen = configure(
+        preset, templates, hyperparameters, start, multi_root=multi_root or None, **flags
+    )
     if vectors is not None and settings.learner != "mlp":
         raise FastparseError(f"word vectors are for the learner mlp, not for {settings.learner}")
     pretrained = None if vectors is None else read_vectors(vectors)
     paths = [treebank] if isinstance(treebank, str | os.PathLike) else treebank
     held_out = None if dev is None else Treebank.read([dev], encoding)
-    trainer = Trainer(settings, chosen, Treebank.read(paths, encoding), held_out, skip_invalid)
-    return Parser(learn(trainer, pretrained))
+    trees = Treebank.read(paths, encoding)
+    trainer = TreeTrainer.of(settings, chosen, trees, held_out, skip_invalid, start.labels if start else None)
+    return Parser(fit(trainer, pretrained, start))
+
+
+def fit(trainer: TreeTrainer, vectors: Vectors | None = None, start: Model | None = None) -> Model:
+    model = learn(trainer, vectors, start)
+    if start and not trainer.held_out:  # a twin would not know what the old model knew
+        model.temperatures = start.temperatures
+    elif model.settings.has_probabilities:
+        calibrate(trainer)
+    return model
 
 
 def configure(
-    preset: str | None, templates: FilePath | None, hyperparameters: Mapping[str, Any] | None, **flags: Any
+    preset: str | None,
+    templates: FilePath | None,
+    hyperparameters: Mapping[str, Any] | None,
+    start: Model | None = None,
+    **flags: Any,
 ) -> tuple[Settings, TemplateSet]:
     name = None if templates is None else os.fspath(templates)
+    if start:
+        if preset is not None or name is not None:
+            raise FastparseError(
+                "--init takes the model's own settings and templates; leave out --preset and --templates"
+            )
+        return continued(start.settings, hyperparameters, **flags), start.templates
     own = None if name is None else load_templates(name)
     settings = choose_settings(preset, own.family if own else None, hyperparameters, templates=name, **flags)
     return settings, own or load_templates(settings.templates)

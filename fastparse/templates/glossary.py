@@ -47,7 +47,7 @@ class Glossary:
         if isinstance(atom.what, str):
             return _RELATIONS[atom.what][value]
         if atom.what == Value.LABEL:
-            return self._label_names[value]
+            return str(self._label_names[value])
         return self._label_sets.get(value, "{?}") if atom.what >= Value.LLABELS else str(value)
 
     def _attribute(self, attribute: Attribute) -> dict[int, str]:

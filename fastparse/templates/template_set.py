@@ -1,7 +1,9 @@
 """A whole template file: finding it, its directives, and its checked templates."""
 
+import itertools
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
@@ -26,6 +28,13 @@ class TemplateSet:
     main: tuple[Template, ...]
     labels: tuple[Template, ...]
     pruning: tuple[Template, ...]
+    lines: dict[str, dict[Template, list[int]]]  # for each section, where each template is written
+
+    @property
+    def summary(self) -> str:
+        """The first sentence of the comment at the top."""
+        lines = itertools.takewhile(lambda line: line.startswith("#"), self.source.split("\n"))
+        return re.split(r"(?<!\bal)[.:] ", " ".join(line.lstrip("# ") for line in lines) + " ")[0]
 
     @property
     def attributes(self) -> list[Attribute]:
@@ -41,7 +50,7 @@ def shipped_names() -> list[str]:
 def load_templates(name_or_path: str) -> TemplateSet:
     """A shipped name wins over a file of that name; write ./NAME for the file."""
     if (name := name_or_path.lower()) in shipped_names():
-        return parse_templates(_shipped_source(name), name)
+        return parse_templates(shipped_source(name), name)
     if not os.path.exists(name_or_path):
         hint = suggestion(Path(name).stem, shipped_names())
         raise FastparseError(f"{name_or_path}: neither a file nor the name of shipped templates; {hint}")
@@ -63,9 +72,10 @@ def parse_templates(source: str, name: str) -> TemplateSet:
         reader.read(Line(name, number, text))
     if reader.family == "graph" and "@pruning" not in reader.sections:
         # Its text joins the source, so that a stored model does not depend on what a release ships.
-        shipped = _shipped_source("graph")
+        shipped = shipped_source("graph")
         return parse_templates(f"{source}\n{shipped[shipped.index('@pruning') :]}", name)
-    main, pruning = reader.sections["main"], reader.sections.get("@pruning", set())
+    sections = reader.sections
+    main, pruning = sections["main"], sections.get("@pruning", {})
     if not main:
         example = "h.upos d.upos" if reader.family == "graph" else "s0.upos s1.upos"
         raise FastparseError(f"{name}: no template scores the tree; add one, such as '{example}'")
@@ -73,20 +83,27 @@ def parse_templates(source: str, name: str) -> TemplateSet:
         raise FastparseError(
             f"{name}: @pruning has no template; add some, or remove it to get the usual ones"
         )
-    labels = reader.sections.get("@labels") or {tuple(a for a in each if not a.segment) for each in main}
-    # A label means little without its arc's direction, so every label template is joined with it.
-    directed = {_conjunction([*template, ARC_DIRECTION]) for template in labels}
-    return TemplateSet("\n".join(lines), reader.family, *map(_ordered, (main, directed, pruning)))
+    labels = {label_template(template) for template in sections.get("@labels") or main}
+    return TemplateSet(
+        "\n".join(lines), reader.family, _ordered(main), _ordered(labels), _ordered(pruning), sections
+    )
 
 
-def _shipped_source(name: str) -> str:
+def label_template(template: Template) -> Template:
+    """A label means little without its arc's direction, so every label template is joined with it."""
+    return conjunction([*(atom for atom in template if not atom.segment), ARC_DIRECTION])
+
+
+def shipped_source(name: str) -> str:
+    if (name := name.strip().lower().removesuffix(".txt")) not in shipped_names():
+        raise FastparseError(f"no templates '{name}' are shipped; {suggestion(name, shipped_names())}")
     return (resources.files(_SHIPPED) / f"{name}.txt").read_text("utf-8")
 
 
 class _FileReader:
     def __init__(self) -> None:
         self.family = "transition"
-        self.sections: dict[str, set[Template]] = {"main": set()}
+        self.sections: dict[str, dict[Template, list[int]]] = {"main": {}}
         self._section = "main"
         self._also: list[list[Atom]] = []
         self._started = False
@@ -116,7 +133,7 @@ class _FileReader:
                 raise line.error(directive.start(1), f"{name} comes only once; remove this one")
             if rest:
                 raise line.error(directive.end(), f"{name} stands alone; move this to the next line")
-            self.sections[name], self._section, self._also = set(), name, []
+            self.sections[name], self._section, self._also = {}, name, []
         elif name == "@also":
             self._also = self._conjunctions(line, directive.end()) if rest else []
         else:
@@ -129,8 +146,7 @@ class _FileReader:
         if self._count > MAX_TEMPLATES:
             raise line.error(0, f"the file expands to more than {MAX_TEMPLATES} templates; remove some")
         for atoms in conjunctions:
-            for also in [[], *self._also]:
-                template = _conjunction(atoms + also)
+            for template in dict.fromkeys(conjunction(atoms + also) for also in [[], *self._also]):
                 if len(template) > MAX_ATOMS:
                     raise line.error(0, f"a template joins at most {MAX_ATOMS} parts; split it")
                 if self._section == "main":
@@ -140,16 +156,16 @@ class _FileReader:
                         raise line.error(
                             0, f"no decoder can use '{template_text(template)}': {fault}"
                         ) from None
-                self.sections[self._section].add(template)
+                self.sections[self._section].setdefault(template, []).append(line.number)
 
     def _conjunctions(self, line: Line, start: int) -> list[list[Atom]]:
         scope = SCOPES[self.family][self._section]
         return [ConjunctionReader(line, expansion, scope).atoms() for expansion in line.expand(start)]
 
 
-def _conjunction(atoms: list[Atom]) -> Template:
+def conjunction(atoms: list[Atom]) -> Template:
     return tuple(sorted(set(atoms), key=lambda atom: atom.text))
 
 
-def _ordered(templates: set[Template]) -> tuple[Template, ...]:
+def _ordered(templates: Iterable[Template]) -> tuple[Template, ...]:
     return tuple(sorted(templates, key=lambda template: (len(template), template_text(template))))

@@ -2,7 +2,7 @@
 
 Labels do not compete in the beam: each arc that survives takes its best label. Two additions help on
 small treebanks: in training each wrong arc gains the margin, and each gold move is also taught locally.
-In parsing, of the states that have built the same arcs only the best stays, so the beam ends in distinct trees.
+In parsing, only the best of the states with the same arcs stays, so the beam ends in distinct trees.
 """
 
 cimport cython
@@ -153,7 +153,8 @@ cdef class Beam(Search):
             self.moves[at], self.scores[at] = self.moves[at - 1], self.scores[at - 1]
             self.new_marks[at] = self.new_marks[at - 1]
             at -= 1
-        self.moves[at], self.scores[at], self.new_marks[at] = Move(self.states[origin], action, 0), score, mark
+        self.moves[at], self.scores[at] = Move(self.states[origin], action, 0), score
+        self.new_marks[at] = mark
 
     cdef int learn_sentence(self, const Sentence* sentence) except -1 nogil:
         cdef int n_steps = 0, step = 0

@@ -20,7 +20,7 @@ cdef class Search:
             free_blocks(self.arenas[i].block)
 
     def recite(self, Search listener):
-        """Yield the last parse's actions, each with the legal ones, as its state is taught to `listener`."""
+        """Teach the last parse's moves to `listener`. After each, yield action, legal actions and label."""
         cdef const State* state = self.finished
         cdef Move move
         addresses = []
@@ -36,7 +36,7 @@ cdef class Search:
             listener.actions.update(1)
             listener.label(&move, 1, True)
             legal = legal_actions(move.state, self.system)
-            yield <int>move.action, [action for action in range(<int>N_ACTIONS) if legal >> action & 1]
+            yield <int>move.action, [each for each in range(<int>N_ACTIONS) if legal >> each & 1], move.label
 
     cdef int label(self, Move* moves, int n_moves, bint learn) except -1 nogil:
         """Label the arcs among the moves. To `learn`, they come with their gold labels, or UNKNOWN."""

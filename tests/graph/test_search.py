@@ -9,6 +9,7 @@ import pytest
 from support import all_trees, conllu, is_projective, is_tree
 
 from fastparse import Sentence
+from fastparse.corpus.parses import Parses
 from fastparse.corpus.sentence import as_batch
 from fastparse.learners.guide import Guide
 from fastparse.pipeline.labels import LabelSet
@@ -149,3 +150,58 @@ def test_pruning_keeps_the_best_heads():
     survival, heads = case.model.pruner().survey(case.words(case.parse()))
     assert survival == 1
     assert 4 <= heads <= 5
+
+
+def ranked(case, k, heads=None, temperatures=None):
+    unknown = np.full(case.n, -1, np.int32)
+    words = Words(
+        case.attributes, [[0, case.n]], unknown.copy() if heads is None else np.int32(heads), unknown
+    )
+    case.decoder.rank(words, parses := Parses(k, case.n, 1), temperatures)
+    found = parses.scores[:, 0] > -np.inf
+    return [tuple(tree) for tree in parses.heads[found].tolist()], parses.scores[found, 0].tolist(), parses
+
+
+@pytest.mark.parametrize("multi_root", [False, True])
+@pytest.mark.parametrize(("source", "decoder"), [(FIRST, "mst"), (FIRST, "eisner"), (SECOND, "eisner")])
+def test_the_k_best_are_exact(source, decoder, multi_root):
+    for seed in range(10):
+        case = Case(source, seed % 5 + 1, seed, decoder=decoder, multi_root=multi_root)
+        best = sorted(map(case.score, all_trees(case.n, decoder == "eisner", not multi_root)), reverse=True)
+        trees, scores, _ = ranked(case, 20)
+        assert scores == best[:20] == [case.score(tree) for tree in trees]
+        assert len(set(trees)) == len(trees)
+
+
+def test_pruned_arcs_fill_up_the_k_best():
+    trees, scores, _ = ranked(Case(FIRST, 3, 1, decoder="mst", candidates=1), 20)
+    assert sorted(trees) == sorted(all_trees(3, False, True))
+    assert scores == sorted(scores, reverse=True)
+
+
+@pytest.mark.parametrize("decoder", ["mst", "eisner"])
+def test_given_heads_constrain_the_tree_and_its_marginals(decoder):
+    for seed in range(10):
+        case, trees = (
+            Case(FIRST, 5, seed, decoder=decoder, learner="crf"),
+            all_trees(5, decoder == "eisner", True),
+        )
+        given = [
+            head if word % 3 == seed % 3 else -1
+            for word, head in enumerate(random.Random(seed).choice(trees))
+        ]
+        allowed = [tree for tree in trees if all(g in (-1, h) for g, h in zip(given, tree, strict=True))]
+        weights = np.exp([case.score(tree) / 2 for tree in allowed])
+        (best,), _, parses = ranked(case, 1, given, temperatures=(2, 1))
+        assert best == allowed[weights.argmax()]
+        assert np.allclose(parses.head_confidence[0], weights @ np.equal(allowed, best) / weights.sum())
+
+
+def test_the_crf_gradient_of_a_partial_tree():
+    case, expected = Case(FIRST, 4, 1, decoder="mst", learner="crf"), Counter()
+    trees = all_trees(4, False, True)
+    for sign, some in ((1, trees), (-1, [tree for tree in trees if (tree[0], tree[2]) == (2, 4)])):
+        weights = np.exp([case.score(tree) for tree in some])
+        for tree, probability in zip(some, weights / weights.sum(), strict=True):
+            expected.update(dict.fromkeys(case.features(tree), sign * probability))
+    assert_close(case.gradient([2, -1, 4, -1]), expected, 2e-3)

@@ -1,0 +1,19 @@
+import click
+
+from fastparse.cli import options
+
+
+@click.command()
+@click.argument("path", metavar="FILE")
+@options.sentence
+@click.option(
+    "-o", "--output", metavar="OUT", default="-", help="A .svg or .html file. [default: the terminal]"
+)
+@click.option("--gold", metavar="FILE", help="Mark the differences from these trees.")
+@options.encoding
+def draw(path: str, sentence: int | None, output: str, gold: str | None, encoding: str) -> None:
+    """Draw the trees in a file."""
+    from fastparse.workbench import pictures
+
+    options.refuse_to_overwrite(output, [path, gold])
+    options.write(output, pictures.draw(path, gold, sentence, output, encoding))

@@ -1,0 +1,92 @@
+import click
+
+from fastparse.cli import options
+
+
+@click.group()
+def templates() -> None:
+    """List, show, check and tune feature templates."""
+
+
+@templates.command("list")
+def list_shipped() -> None:
+    """Name the shipped template files."""
+    from fastparse.drawing.text import columns
+    from fastparse.templates.template_set import load_templates, shipped_names
+
+    files = {name: load_templates(name) for name in shipped_names()}
+    rows = [[name, file.family, str(len(file.main)), file.summary] for name, file in files.items()]
+    click.echo("\n".join(columns([["Name", "Parser", "Templates", "What"], *rows], right=[2])))
+
+
+@templates.command()
+@click.argument("name")
+def show(name: str) -> None:
+    """Print a shipped file as it is, to redirect and edit."""
+    from fastparse.templates.template_set import shipped_source
+
+    options.write("-", [shipped_source(name)])
+
+
+@templates.command()
+@click.argument("name", metavar="FILE")
+@click.argument("treebank", metavar="[TREEBANK]...", nargs=-1)
+@options.encoding
+def check(name: str, treebank: tuple[str, ...], encoding: str) -> None:
+    """Find mistakes and duplicates in a template file.
+
+    With a treebank, also count each template's distinct values, and find those that never fire.
+    """
+    from fastparse.corpus.treebank import Treebank
+    from fastparse.templates.template_set import load_templates
+    from fastparse.workbench.check import check as survey
+
+    for line in survey(name, load_templates(name), Treebank.read(treebank, encoding) if treebank else None):
+        click.echo(line)
+
+
+@templates.command()
+@click.argument("treebank", metavar="TRAIN...", nargs=-1, required=True)
+@click.option("--dev", metavar="FILE", required=True, help="Held-out trees, which judge the changes.")
+@click.option("-o", "--output", metavar="FILE", required=True, help="Where to write the new templates.")
+@click.option(
+    "--minutes",
+    type=click.FloatRange(0, 10_000, min_open=True),
+    default=10,
+    show_default=True,
+    metavar="N",
+    help="The time to take.",
+)
+@click.option("--preset", metavar="NAME", help="The parser to tune for. [default: fast]")
+@click.option("--templates", "start", metavar="NAME|PATH", help="Where to start. [default: the preset's]")
+@click.option("--skip-invalid", is_flag=True, help="Leave out sentences that are not trees.")
+@click.option("--multi-root", is_flag=True, help="Allow several words with HEAD 0, as CoNLL-X does.")
+@options.encoding
+def tune(
+    treebank: tuple[str, ...],
+    dev: str,
+    output: str,
+    minutes: float,
+    preset: str | None,
+    start: str | None,
+    skip_invalid: bool,
+    multi_root: bool,
+    encoding: str,
+) -> None:
+    """Measure what each line is worth, then drop and add templates to suit a treebank."""
+    from fastparse.corpus.files import replace_atomically
+    from fastparse.corpus.treebank import Treebank
+    from fastparse.pipeline.training import configure
+    from fastparse.pipeline.tree_trainer import TreeTrainer
+    from fastparse.workbench.tuning import Tuner
+
+    options.refuse_to_overwrite(output, [*treebank, dev])
+    chosen = configure(preset, start, None, multi_root=multi_root)
+    with replace_atomically(output) as stream:  # opened first, so that a bad path costs no tuning
+        trainer = TreeTrainer.of(
+            *chosen, Treebank.read(treebank, encoding), Treebank.read([dev], encoding), skip_invalid
+        )
+        source, report = Tuner(trainer, 60 * minutes).run()
+        stream.write(source.encode())
+    click.echo("\n".join(report))
+    click.echo(f"wrote {output}", err=True)

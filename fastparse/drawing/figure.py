@@ -1,0 +1,55 @@
+"""What a picture of a tree shows."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
+from fastparse.corpus.batch import Batch, Column
+
+MAX_WORDS = 2000
+
+
+class Arc(NamedTuple):
+    dependent: int
+    head: int  # negative if unknown
+    label: str
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return min(self.head, self.dependent), max(self.head, self.dependent)
+
+
+class Figure(NamedTuple):
+    forms: list[str]
+    tags: list[str]
+    arcs: list[Arc]  # one for each word
+    corrections: dict[int, Arc]  # the gold arcs of the words whose own differ
+
+    @classmethod
+    def of(cls, sentence: Batch, gold: Batch | None = None) -> Self:
+        sentence.refuse_longer(MAX_WORDS, f"a picture takes {MAX_WORDS}")
+        arcs = _arcs(sentence)
+        pairs = zip(arcs, _arcs(gold) if gold else arcs, strict=True)
+        corrections = {right.dependent: right for arc, right in pairs if _differs(arc, right)}
+        return cls(sentence.column(Column.FORM), sentence.column(Column.UPOS), arcs, corrections)
+
+
+def _arcs(sentence: Batch) -> list[Arc]:
+    pairs = zip(sentence.heads().tolist(), sentence.column(Column.DEPREL), strict=True)
+    return [
+        Arc(word, head if head <= sentence.n_words else -1, label)
+        for word, (head, label) in enumerate(pairs, 1)
+    ]
+
+
+def _differs(arc: Arc, right: Arc) -> bool:
+    """What gold leaves open is no difference."""
+    return 0 <= right.head != arc.head or right.label.lower() not in ("_", arc.label.lower())
+
+
+def stacked(spans: Iterable[tuple[int, int]], n_places: int) -> list[int]:
+    """The level of each half-open span, from 1: above all the earlier ones that it overlaps."""
+    heights, levels = [0] * n_places, []
+    for first, end in spans:
+        levels.append(1 + max(heights[first:end], default=0))
+        heights[first:end] = [levels[-1]] * (end - first)
+    return levels

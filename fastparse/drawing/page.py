@@ -1,0 +1,58 @@
+"""Self-contained HTML pages. Every function here escapes the text that it is given."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+
+from fastparse.drawing.figure import Figure
+from fastparse.drawing.svg import as_svg
+from fastparse.drawing.text import visible
+
+LEGEND = "Red arcs differ from gold. The gold arcs of those words are blue, below the words."
+_STYLE = """
+body { font: 15px/1.45 system-ui, sans-serif; color: #222; background: white; margin: 2em auto;
+       padding: 0 1em; max-width: 70em; overflow-wrap: break-word }
+h2 { margin-top: 1.8em; border-bottom: 1px solid #ddd }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums }
+th, td { padding: 2px 12px; text-align: right; white-space: nowrap }
+th:first-child, td:first-child { text-align: left; padding-left: 0 }
+th { border-bottom: 1px solid #999 }
+td.bar { width: 12em; min-width: 8em; padding: 0 } td.bar div { height: .8em; background: #5b9bd0 }
+figure, .table { margin: 1em 0; overflow-x: auto } figcaption { color: #666; font-size: 13px }
+summary { cursor: pointer }
+"""
+
+
+class Markup(str):
+    """HTML that is already safe."""
+
+
+def element(tag: str, *content: str, attributes: str = "") -> Markup:
+    inner = "".join(each if isinstance(each, Markup) else escape(visible(each)) for each in content)
+    return Markup(f"<{tag}{attributes and ' '}{attributes}>{inner}</{tag}>\n")
+
+
+def captioned(figure: Figure, caption: str) -> Markup:
+    return element("figure", element("figcaption", caption), Markup(as_svg([figure])))
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str | int | float]]) -> Markup:
+    """Floats are percentages. A bar shows the last column."""
+    lines = [element("tr", *(element("th", title) for title in [*header, ""]))]
+    for row in rows:
+        texts = (
+            f"{cell:.2f}" if isinstance(cell, float) else f"{cell:,}" if isinstance(cell, int) else cell
+            for cell in row
+        )
+        bar = element(
+            "td", element("div", attributes=f'style="width:{row[-1]:.0f}%"'), attributes='class="bar"'
+        )
+        lines.append(element("tr", *(element("td", text) for text in texts), bar))
+    return element("div", element("table", *lines), attributes='class="table"')
+
+
+def page(title: str, content: Iterable[Markup]) -> str:
+    head = Markup('<meta charset="utf-8"><meta name="viewport" content="width=device-width">')
+    head = element("head", head, element("title", title), element("style", Markup(_STYLE)))
+    return "<!DOCTYPE html>\n" + element(
+        "html", head, element("body", element("h1", title), *content), attributes='lang="en"'
+    )

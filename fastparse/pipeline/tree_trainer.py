@@ -1,0 +1,119 @@
+"""What is particular to training on dependency trees: the checks, the pruner and the dev scores."""
+
+import dataclasses
+import logging
+import os
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastparse.analysis.scores import Comparison, Trees, compare
+from fastparse.corpus.batch import UNKNOWN
+from fastparse.corpus.treebank import Treebank
+from fastparse.learners.guide import Guide
+from fastparse.pipeline.examples import Examples, make_examples, usable_spans, word_mask
+from fastparse.pipeline.labels import LabelSet
+from fastparse.pipeline.model import Model, check_templates
+from fastparse.pipeline.settings import Settings
+from fastparse.pipeline.trainer import Gold, Trainer
+from fastparse.templates.template_set import TemplateSet
+from fastparse.templates.words import Words
+
+_MOST_CROSSING = 0.02  # the share of non-projective arcs up to which Eisner parses better
+_PRUNING_EPOCHS = 2
+
+log = logging.getLogger(__name__)
+
+
+class HeldOutTrees:
+    goal = "LAS"
+
+    def __init__(self, model: Model, treebank: Treebank, spans: NDArray[np.int32]) -> None:
+        self.treebank, self.spans, self.attributes = treebank, spans, model.encode_all(treebank)
+        self.used = word_mask(spans, len(treebank.heads))
+
+    def compare(self, model: Model) -> Comparison:
+        model.decoder().parse(words := Words(self.attributes, self.spans))
+        return compare(self.treebank, Trees(words.heads, model.labels.names, words.labels), self.used)
+
+    def scores(self, model: Model) -> dict[str, float]:
+        return self.compare(model).scores()
+
+
+class TreeTrainer(Trainer):
+    held_out: HeldOutTrees | None
+
+    def __init__(
+        self, model: Model, examples: Examples, held_out: HeldOutTrees | None, quiet: bool = False
+    ) -> None:
+        gold = Gold(model.encode_all(examples.treebank), examples.spans, examples.heads, examples.labels)
+        super().__init__(model, gold, held_out, quiet)
+        self.examples = examples
+
+    @classmethod
+    def of(
+        cls,
+        settings: Settings,
+        templates: TemplateSet,
+        treebank: Treebank,
+        dev: Treebank | None = None,
+        skip_invalid: bool = False,
+        known_labels: LabelSet | None = None,
+    ) -> Self:
+        """Check the data, and make a model without guides."""
+        check_templates(settings, templates)
+        partial = settings.family == "graph"
+        examples = make_examples(treebank, settings.multi_root, skip_invalid, partial, known_labels)
+        if not partial and (treebank.heads == UNKNOWN).any():
+            log.info("the graph decoders, as in --preset crf, also learn from partly annotated sentences")
+        # The model holds the templates themselves, so it need not say where they lay.
+        settings = dataclasses.replace(settings, templates=os.path.basename(settings.templates))
+        model = Model(settings, templates, examples.label_set)
+        held_out = (
+            HeldOutTrees(model, dev, usable_spans(dev, settings.multi_root, skip_invalid)) if dev else None
+        )
+        trainer = cls(model, examples, held_out)
+        model.facts = {"data": examples.counts, "columns": _used_columns(model, treebank)}
+        log.info("data: %s", ", ".join(f"{count:,} {name}" for name, count in examples.counts.items()))
+        if settings.decoder == "graph":
+            model.settings = dataclasses.replace(settings, decoder=_graph_decoder(examples))
+        if model.settings.decoder in ("arc-standard", "eisner"):
+            examples.lift(model.settings.decoder)
+        return trainer
+
+    def twin(self, spans: NDArray[np.int32], **changes: object) -> Self:
+        """A quiet trainer of a new model, on some of the sentences. `changes` replace the model's fields."""
+        model = dataclasses.replace(self.model, guides={}, facts={}, **changes)  # type: ignore[arg-type]
+        return type(self)(model, dataclasses.replace(self.examples, spans=spans), None, quiet=True)
+
+    def train_pruner(self, learner: Guide) -> None:
+        self.model.guides["pruning"] = learner
+        for _ in range(_PRUNING_EPOCHS):
+            self.epoch(self.model.pruner().learn, "pruning")
+        self.model.guides["pruning"] = learner.frozen()
+        if self.level == logging.INFO:
+            self._survey("training", Words(*self.gold[:2], self.examples.treebank.heads))
+        if dev := self.held_out:
+            self._survey("dev", Words(dev.attributes, dev.spans, dev.treebank.heads))
+
+    def _survey(self, name: str, words: Words) -> None:
+        survival, heads = self.model.pruner().survey(words)
+        percent = 100 * survival
+        log.info(
+            "pruning keeps %.2f%% of the gold arcs in %s, and %.1f heads for a word", percent, name, heads
+        )
+        self.model.facts[f"pruning in {name}"] = {"gold arcs kept, %": percent, "heads for a word": heads}
+
+
+def _used_columns(model: Model, treebank: Treebank) -> dict[str, bool]:
+    """For each column that the templates read: does the training data fill it?"""
+    columns = sorted({attribute.column for attribute in model.templates.attributes})
+    return {column.name: any(batch.has(column) for batch in treebank.batches) for column in columns}
+
+
+def _graph_decoder(examples: Examples) -> str:
+    share = examples.crossing.sum() / examples.counts["words"]
+    decoder = "mst" if share > _MOST_CROSSING else "eisner"
+    log.info("decoder: %s, as %.1f%% of the training arcs are non-projective", decoder, 100 * share)
+    return decoder

@@ -1,0 +1,3 @@
+"""Private: tools for people who edit templates and study a parser's decisions."""
+
+__all__: list[str] = []

@@ -1,0 +1,102 @@
+"""What is in a template file, and what its templates see in a treebank."""
+
+import dataclasses
+import logging
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from fastparse.corpus.batch import Column
+from fastparse.corpus.treebank import Treebank
+from fastparse.drawing.text import columns
+from fastparse.errors import suggestion
+from fastparse.learners.recorder import Recorder
+from fastparse.pipeline.presets import choose_settings
+from fastparse.pipeline.tree_trainer import TreeTrainer
+from fastparse.templates.atoms import Atom, Attribute, Template, template_text
+from fastparse.templates.template_set import TemplateSet, label_template
+from fastparse.templates.words import SPECIAL_VALUES, Words
+
+log = logging.getLogger(__name__)
+
+
+class _Seen(NamedTuple):
+    n_values: int
+    empty: list[Atom]  # the atoms that never have a value
+
+
+def check(name: str, templates: TemplateSet, treebank: Treebank | None) -> Iterator[str]:
+    """Lines to print. The warnings go to the log."""
+    seen = _survey(templates, treebank) if treebank else {}
+    rows, warnings = [["Line", "Values", "Template"]], []
+    for section, written in templates.lines.items():
+        rows += [["", "", section]] * (section != "main")
+        first_lines: dict[Template, int] = {}
+        for template, lines in written.items():
+            text, used = (
+                template_text(template),
+                label_template(template) if section == "@labels" else template,
+            )
+            repeats = lines if used in first_lines else lines[1:]
+            first = first_lines.setdefault(used, lines[0])
+            warnings += [(line, f"'{text}' repeats line {first}, and counts once") for line in repeats]
+            if treebank:
+                n_values, empty = seen.get((section, used), _Seen(0, []))
+                rows.append([str(lines[0]), f"{n_values:,}", text])
+                if empty:
+                    effect = "never fires" if len(empty) == len(template) else "gains nothing from a part"
+                    warnings.append((lines[0], f"'{text}' {effect}: {_why_empty(empty[0], treebank)}"))
+                elif not n_values:
+                    warnings.append((lines[0], f"'{text}' never fires in these trees"))
+    if treebank:
+        yield from columns(rows, right=[0, 1])
+    for line, warning in sorted(warnings):
+        log.warning("%s:%d: %s", name, line, warning)
+    counts = {"the tree": templates.main, "labels": templates.labels, "pruning": templates.pruning}
+    listed = ", ".join(f"{len(each)} for {purpose}" for purpose, each in counts.items() if each)
+    yield f"{name}: {templates.family} templates: {listed}; warnings: {len(warnings)}"
+
+
+def _survey(templates: TemplateSet, treebank: Treebank) -> dict[tuple[str, Template], _Seen]:
+    """Over the oracle's decisions, or the parts of the gold trees."""
+    graph = templates.family == "graph"
+    multi_root = bool((treebank.heads == 0).sum() > len(treebank.spans))
+    settings = choose_settings(
+        None, templates.family, decoder="mst" if graph else None, multi_root=multi_root
+    )
+    trainer = TreeTrainer.of(settings, templates, treebank, skip_invalid=True)
+    model, (attributes, spans, heads, labels) = trainer.model, trainer.gold
+    if graph:
+        recorders = {name: Recorder(*task, with_atoms=True) for name, task in model.tasks.items()}
+        whole = spans[[heads[start:end].min() >= 0 for start, end in spans.tolist()]]
+        dataclasses.replace(model, guides={**recorders}).graph_search("record").recite(
+            Words(attributes, whole, heads, labels)
+        )
+    else:
+        recorders = trainer.record(with_atoms=True)
+    seen = {}
+    for name, recorder in recorders.items():
+        program, keys = model.tasks[name].program, recorder.keys()
+        empty = [len(keys) and np.isin(values, SPECIAL_VALUES).all() for values in recorder.atoms().T]
+        for template, values in zip(program.templates, keys.T, strict=True):
+            section = f"@{name}" if name in ("labels", "pruning") else "main"
+            seen[section, template] = _Seen(
+                len(np.unique(values)), [a for a in template if empty[program.places[a]]]
+            )
+    return seen
+
+
+def _why_empty(atom: Atom, treebank: Treebank) -> str:
+    if isinstance(attribute := atom.what, Attribute):
+        column = Column(attribute.column)
+        if not any(batch.has(column) for batch in treebank.batches):
+            return f"the {column.name} column is empty"
+        if attribute.key:
+            entries = {entry for field in set(treebank.column(column)) - {"_"} for entry in field.split("|")}
+            keys = sorted({entry.partition("=")[0].strip().lower() for entry in entries})
+            if attribute.key not in keys:
+                return (
+                    f"no word has '{attribute.key}' in {column.name}; {suggestion(attribute.key, keys[:100])}"
+                )
+    return f"{atom.text} never has a value when a decision is made"

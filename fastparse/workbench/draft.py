@@ -1,0 +1,57 @@
+"""A template file whose lines can be switched off, and to which lines can be added."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fastparse.templates.atoms import ARC_DIRECTION, Template, template_text
+from fastparse.templates.template_set import TemplateSet, parse_templates
+
+_TUNED = ("main", "@labels")
+
+
+class DraftLine(NamedTuple):
+    section: str
+    number: int  # 0 for a new line
+    text: str
+    size: int  # in templates
+
+
+class Draft:
+    def __init__(self, templates: TemplateSet) -> None:
+        self._source = templates.source.split("\n")
+        self.sections = [section for section in _TUNED if templates.lines.get(section)]
+        self.lines: list[DraftLine] = []
+        for section in self.sections:
+            sizes = Counter(number for numbers in templates.lines[section].values() for number in numbers)
+            for number, size in sorted(sizes.items()):
+                self.lines.append(
+                    DraftLine(section, number, self._source[number - 1].partition("#")[0].strip(), size)
+                )
+
+    def add(self, section: str, template: Template) -> None:
+        implied = [ARC_DIRECTION] * (section == "@labels")
+        line = DraftLine(
+            section, 0, template_text(tuple(atom for atom in template if atom not in implied)), 1
+        )
+        if section in self.sections and line not in self.lines:
+            self.lines.append(line)
+
+    def templates(self, kept: Sequence[bool]) -> TemplateSet:
+        return parse_templates(self.source(kept), "<draft>")
+
+    def source(self, kept: Sequence[bool]) -> str:
+        """Comments and order stay. A dropped line becomes a comment, and new ones end their section."""
+        source = self._source.copy()
+        for line, keep in zip(self.lines, kept, strict=True):
+            if line.number and not keep:
+                source[line.number - 1] = f"# dropped: {source[line.number - 1]}"
+        for section in self.sections:
+            own = [
+                (line, keep) for line, keep in zip(self.lines, kept, strict=True) if line.section == section
+            ]
+            if new := [line.text for line, keep in own if keep and not line.number]:
+                last = max(line.number for line, _ in own)
+                end_also = ["@also"] * any(text.strip().lower().startswith("@also") for text in source[:last])
+                source[last - 1] = "\n".join([source[last - 1], "", "# Added by tuning", *end_also, *new])
+        return "\n".join(source)

@@ -1,0 +1,67 @@
+"""Which features weighed most in a linear model's decisions."""
+
+import dataclasses
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastparse.corpus.batch import Batch
+from fastparse.learners.linear import WeightTable
+from fastparse.learners.recorder import Recorder
+from fastparse.pipeline.model import Model
+from fastparse.templates.glossary import Glossary
+from fastparse.templates.words import Words
+
+SHOWN = 4  # features for a decision
+
+
+class Explainer:
+    """A decoder repeats its decisions to `listener`, whose guides only note the features."""
+
+    def __init__(self, model: Model, sentence: Batch, parsed: Words) -> None:
+        self._model, self._glossary = (
+            model,
+            Glossary([sentence], parsed.heads, parsed.labels, model.labels.names),
+        )
+        self._recorders = {name: Recorder(*task, with_atoms=True) for name, task in model.tasks.items()}
+        self.listener = dataclasses.replace(model, guides={**self._recorders})
+
+    def choice(self, task: str, names: Sequence[str], chosen: int, allowed: Sequence[int]) -> list[str]:
+        """Each feature's weight for the chosen class, less that for the best other one."""
+        heard, rivals = self._heard(task), [each for each in allowed if each != chosen]
+        if not heard or not rivals:
+            return []
+        ((atoms, weights),) = heard
+        totals = weights.sum(axis=0) + self._model.guides[task].arrays().get("biases", 0)
+        rival = max(rivals, key=lambda each: totals[each])
+        features = [
+            (weight, task, t, atoms) for t, weight in enumerate(weights[:, chosen] - weights[:, rival])
+        ]
+        return [
+            f"{names[chosen]} against {names[rival]}: {totals[chosen] - totals[rival]:+.2f}",
+            *self._lines(features),
+        ]
+
+    def arc(self) -> list[str]:
+        """The weights of all the parts that one word's arc brings into its tree."""
+        features = []
+        for task in self._recorders:
+            share = self._model.settings.trust if task == "pruning" else 1
+            for atoms, weights in self._heard(task):
+                features += [(share * weight, task, t, atoms) for t, weight in enumerate(weights[:, 0])]
+        return [f"score: {sum(feature[0] for feature in features):+.2f}", *self._lines(features)]
+
+    def _heard(self, task: str) -> list[tuple[list[int], NDArray[np.float64]]]:
+        recorder, table = self._recorders[task], self._model.guides[task]
+        assert isinstance(table, WeightTable)
+        heard = [*zip(recorder.atoms().tolist(), map(table.weights_of, recorder.keys()), strict=True)]
+        recorder.forget()
+        return heard
+
+    def _lines(self, features: list[tuple[float, str, int, list[int]]]) -> list[str]:
+        tasks = self._model.tasks
+        return [
+            f"{weight:+9.2f}  {self._glossary.name(tasks[task].program, template, atoms)}"
+            for weight, task, template, atoms in sorted(features, key=lambda each: -abs(each[0]))[:SHOWN]
+        ]

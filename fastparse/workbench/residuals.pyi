@@ -1,0 +1,6 @@
+import numpy as np
+from numpy.typing import NDArray
+
+class Residuals:
+    def __init__(self, gradient: NDArray[np.float32], fold_starts: NDArray[np.int32]) -> None: ...
+    def gain(self, keys: NDArray[np.uint32], values: NDArray[np.uint32], take: bool = False) -> float: ...
