@@ -10,6 +10,7 @@ from fastparse.analysis.scores import Comparison
 from fastparse.corpus.files import FilePath
 from fastparse.corpus.sentence import Sentence, as_treebank
 from fastparse.pipeline import instances as _instances
+from fastparse.pipeline.model_file import Pipeline
 from fastparse.pipeline.parser import Parser
 from fastparse.pipeline.training import configure, fit
 from fastparse.pipeline.tree_trainer import TreeTrainer
@@ -35,7 +36,7 @@ class Instances:
 
     def compile(self, actions: Any, labels: Any) -> Parser:
         """A parser from two linear classifiers, fitted on `actions` and on `labels`."""
-        return Parser(self._instances.compile({"actions": actions, "labels": labels}))
+        return Parser(Pipeline(self._instances.compile({"actions": actions, "labels": labels})))
 
 
 class ParserEstimator(BaseEstimator):  # type: ignore[misc]
@@ -68,9 +69,8 @@ class ParserEstimator(BaseEstimator):  # type: ignore[misc]
         if (classifier := flags.pop("classifier")) is not None:
             flags["learner"] = "svm"
         trainer = TreeTrainer.of(*configure(**flags), as_treebank(X))
-        self.parser_ = Parser(
-            fit(trainer) if classifier is None else _instances.Instances(trainer).fit(classifier)
-        )
+        model = fit(trainer) if classifier is None else _instances.Instances(trainer).fit(classifier)
+        self.parser_ = Parser(Pipeline(model))
         return self
 
     def predict(self, X: Sequence[Sentence]) -> list[Sentence]:

@@ -27,7 +27,7 @@ def shell(page):
     script = f'fastparse() {{ "{sys.executable}" -m fastparse "$@"; }}\n{script}'
     finished = subprocess.run(["bash", "-eo", "pipefail", "-c", script], capture_output=True, text=True)
     assert finished.returncode == 0, finished.stderr
-    return finished.stdout
+    return finished.stdout + finished.stderr
 
 
 @pytest.fixture
@@ -37,9 +37,9 @@ def clone(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("page", ["README", "docs/commands", "docs/learners", "docs/workbench"])
+@pytest.mark.parametrize("page", ["README", "docs/commands", "docs/learners", "docs/workbench", "docs/text"])
 def test_commands(clone, page):
-    assert shell(f"{page}.md")
+    assert "wrote " in shell(f"{page}.md")
 
 
 def test_the_tutorial_ends_in_a_gain(clone):

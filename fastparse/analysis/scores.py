@@ -1,4 +1,4 @@
-"""Attachment scores as the official UD scorer defines them."""
+"""Scores as the official UD scorer defines them."""
 
 import unicodedata
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fastparse.analysis.alignment import Segmentation, align
 from fastparse.corpus.batch import UNKNOWN, Column
 from fastparse.corpus.files import FilePath
 from fastparse.corpus.treebank import Treebank
@@ -15,6 +16,10 @@ from fastparse.errors import FastparseError
 _CONTENT = (
     "nsubj obj iobj csubj ccomp xcomp obl vocative expl dislocated advcl advmod discourse nmod appos nummod "
     "acl amod conj fixed flat compound list parataxis orphan goeswith reparandum root dep"
+)
+_FEATURES = (  # UFeats counts only these
+    "PronType NumType Poss Reflex Foreign Abbr Gender Animacy Number Case Definite Degree VerbForm Mood "
+    "Tense Aspect Voice Evident Polarity Person Polite"
 )
 _WORD_TAGS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN SCONJ SYM VERB X"
 
@@ -43,11 +48,13 @@ class Comparison(NamedTuple):
         counted = np.ones(len(gold.heads), bool) if punct else ~_punctuation(gold)
         return compare(gold, Trees(system.heads, *system.deprels), counted)
 
-    def scores(self) -> dict[str, float]:
-        content = self.gold_content.sum() + self.system_content.sum()
+    def scores(self, more_words: int = 0, more_content: int = 0) -> dict[str, float]:
+        """Under another tokenisation, the system may have more words, and content words that gold lacks."""
+        words = 2 * len(self.attached) + more_words
+        content = self.gold_content.sum() + self.system_content.sum() + more_content
         return {
-            "UAS": _percent(self.attached.sum(), len(self.attached)),
-            "LAS": _percent(self.labelled.sum(), len(self.labelled)),
+            "UAS": _percent(2 * self.attached.sum(), words),
+            "LAS": _percent(2 * self.labelled.sum(), words),
             "CLAS": _percent(2 * (self.labelled & self.gold_content).sum(), content),
         }
 
@@ -55,8 +62,68 @@ class Comparison(NamedTuple):
 def evaluate(
     gold: FilePath, system: FilePath, *, punct: bool = True, encoding: str = "utf-8"
 ) -> dict[str, float]:
-    """UAS, LAS and CLAS, in percent, of a parsed file against a gold file with the same words."""
-    return Comparison.of(Treebank.read([gold], encoding), Treebank.read([system], encoding), punct).scores()
+    """The official scorer's F1 scores, in percent, of a parsed file against a gold file of the same text."""
+    return score(Treebank.read([gold], encoding), Treebank.read([system], encoding), punct)
+
+
+def score(gold: Treebank, system: Treebank, punct: bool) -> dict[str, float]:
+    same = gold.column(Column.FORM) == system.column(Column.FORM)
+    ours, theirs = Segmentation(gold, same), Segmentation(system, same)
+    partners = np.arange(len(gold.heads)) if same else align(ours, theirs)
+    for treebank in (gold, system):
+        _check_trees(treebank)
+    found, total = np.flatnonzero(partners >= 0), len(gold.heads) + len(system.heads)
+    results = {
+        "Tokens": _percent(2 * len(ours.tokens & theirs.tokens), len(ours.tokens) + len(theirs.tokens)),
+        "Sentences": _percent(
+            2 * len(ours.sentences & theirs.sentences), len(gold.spans) + len(system.spans)
+        ),
+        "Words": _percent(2 * len(found), total),
+    }
+    for name, column in {
+        "UPOS": Column.UPOS,
+        "XPOS": Column.XPOS,
+        "UFeats": Column.FEATS,
+        "Lemmas": Column.LEMMA,
+    }.items():
+        expected, given = (np.array(_comparable(each, column), object) for each in (gold, system))
+        right = (expected == given[partners]) | ((expected == "_") & (column == Column.LEMMA))
+        results[name] = _percent(2 * right[found].sum(), total)
+    return _tree_scores(gold, system, partners, punct) | results
+
+
+def _comparable(treebank: Treebank, column: Column) -> list[str]:
+    values = treebank.column(column)
+    if column != Column.FEATS:
+        return values
+    known = _FEATURES.split()
+    kept = {
+        feats: "|".join(sorted(f for f in feats.split("|") if f.partition("=")[0] in known))
+        for feats in {*values}
+    }
+    return [kept[feats] for feats in values]
+
+
+def _tree_scores(
+    gold: Treebank, system: Treebank, partners: NDArray[np.int64], punct: bool
+) -> dict[str, float]:
+    """The system's trees are carried over to the gold words. Its other words count against its precision."""
+    found, (names, labels) = partners >= 0, system.deprels
+    back = np.full(len(system.heads), -1)
+    back[partners[found]] = np.flatnonzero(found)
+    gold_first, system_first = (
+        np.repeat(each.spans[:, 0], np.diff(each.spans).ravel()) for each in (gold, system)
+    )
+    own_heads, carried = (
+        system.heads[partners],
+        back[system_first + system.heads - 1][partners] - gold_first + 1,
+    )
+    heads = np.where(found & (own_heads == 0), 0, np.where(found & (carried > 0), carried, UNKNOWN))
+    counted = np.ones(len(gold.heads), bool) if punct else ~_punctuation(gold)
+    comparison = compare(gold, Trees(heads, names, np.where(found, labels[partners], UNKNOWN)), counted)
+    extra = (back < 0) & (punct or ~_punctuation(system))
+    content = np.array([universal(name) in _CONTENT.split() for name in [*names, "_"]])[labels]
+    return comparison.scores(int(extra.sum() - (counted & ~found).sum()), int((extra & content).sum()))
 
 
 def compare(gold: Treebank, system: Trees, counted: NDArray[np.bool_]) -> Comparison:

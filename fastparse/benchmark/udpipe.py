@@ -1,4 +1,4 @@
-"""UDPipe 1 as a command: `train MODEL TRAIN [DEV]`, or `parse MODEL INPUT OUTPUT OPTIONS`."""
+"""UDPipe 1 as a command: `train MODEL TRAIN [DEV]`, `parse MODEL IN OUT OPTIONS`, or `text MODEL IN OUT`."""
 
 import sys
 from pathlib import Path
@@ -23,11 +23,12 @@ def _train(model: str, train: str, dev: str | None = None) -> None:
     Path(model).write_bytes(data)
 
 
-def _parse(path: str, source: str, target: str, options: str) -> None:
+def _parse(path: str, source: str, target: str, options: str = "", raw: bool = False) -> None:
     model, error = udpipe.Model.load(path), udpipe.ProcessingError()
     if model is None:
         sys.exit(f"{path}: not a UDPipe model")
-    pipeline = udpipe.Pipeline(model, "conllu", udpipe.Pipeline.NONE, options, "conllu")
+    reader, tagger = ("tokenize", udpipe.Pipeline.DEFAULT) if raw else ("conllu", udpipe.Pipeline.NONE)
+    pipeline = udpipe.Pipeline(model, reader, tagger, options, "conllu")
     Path(target).write_text(pipeline.process(Path(source).read_text("utf-8"), error), "utf-8")
     _check(error)
 
@@ -41,4 +42,4 @@ if __name__ == "__main__":
     if sys.argv[1] == "train":
         _train(*sys.argv[2:])
     else:
-        _parse(*sys.argv[2:])
+        _parse(sys.argv[2], sys.argv[3], sys.argv[4], "".join(sys.argv[5:]), raw=sys.argv[1] == "text")

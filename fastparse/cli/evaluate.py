@@ -3,6 +3,7 @@ import json
 import click
 
 from fastparse.cli import options
+from fastparse.errors import FastparseError
 
 
 @click.command()
@@ -27,12 +28,15 @@ def evaluate(
     With two systems, also test whether they differ significantly.
     """
     from fastparse.analysis.bootstrap import differences
-    from fastparse.analysis.scores import Comparison
+    from fastparse.analysis.scores import Comparison, score
     from fastparse.corpus.treebank import Treebank
 
     right, *systems = (Treebank.read([path], encoding) for path in (gold, system, other) if path is not None)
-    comparisons = [Comparison.of(right, each, punct=not no_punct) for each in systems]
-    scores = [comparison.scores() for comparison in comparisons]
+    scores = [score(right, each, punct=not no_punct) for each in systems]
+    try:
+        comparisons = [Comparison.of(right, each, punct=not no_punct) for each in systems if other or report]
+    except FastparseError as error:
+        raise FastparseError(f"{error}; a report or a test needs the gold words and sentences") from None
     tests = differences(*comparisons) if other else {}
     verdicts = [difference.verdict(name) for name, difference in tests.items()]
     if report:

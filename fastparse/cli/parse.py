@@ -7,7 +7,13 @@ from fastparse.cli import options
 
 @click.command()
 @click.argument("inputs", metavar="[INPUT]...", nargs=-1)
-@click.option("-m", "--model", metavar="MODEL", required=True, help="A file from `fastparse train`.")
+@click.option("-m", "--model", metavar="MODEL", help="A file from `fastparse train`. [default: English]")
+@click.option("--text", is_flag=True, help="The input is raw text. A blank line ends a paragraph.")
+@click.option("--lines", is_flag=True, help="Raw text with one sentence a line.")
+@click.option(
+    "--tokenized", "--tokenised", is_flag=True, help="One sentence a line, with spaces between its words."
+)
+@click.option("--retag", is_flag=True, help="Replace the tags and lemmas that are given.")
 @click.option(
     "-o", "--output", metavar="OUT", default="-", help="May be an input. [default: standard output]"
 )
@@ -22,8 +28,8 @@ from fastparse.cli import options
     "--keep-arcs", is_flag=True, help="Keep the heads and labels that are given; for graph decoders."
 )
 @options.encoding
-def parse(inputs: tuple[str, ...], model: str, output: str, **flags: Any) -> None:
-    """Set HEAD and DEPREL in CoNLL-U or CoNLL-X files, or in standard input.
+def parse(inputs: tuple[str, ...], model: str | None, output: str, **flags: Any) -> None:
+    """Parse CoNLL-U, CoNLL-X or raw text, from files or standard input.
 
     Files that end in .gz or .xz are read and written compressed. The output is UTF-8.
     """

@@ -16,7 +16,13 @@ _PRESETS = "\b\nPresets:\n" + "\n".join(f"  {name:<18}{preset.summary}" for name
 @click.option(
     "--preset", metavar="NAME", help="One of those below; the other flags override it. [default: fast]"
 )
-@click.option("--templates", metavar="NAME|PATH", help="Shipped feature templates, or your own file.")
+@click.option(
+    "--templates",
+    metavar="NAME|PATH",
+    multiple=True,
+    help="Shipped feature templates, or your own file; one for each step.",
+)
+@click.option("--text", is_flag=True, help="Also train a tokenizer, a tagger and a lemmatizer, for raw text.")
 @click.option("--decoder", metavar="D", help=f"One of {', '.join(DECODERS)}.")
 @click.option("--learner", metavar="L", help=f"One of {', '.join(LEARNERS)}.")
 @click.option("--beam", type=int, metavar="K", help="The width of the beam; 1 is greedy search.")
@@ -38,8 +44,8 @@ def train(treebank: tuple[str, ...], output: str, changes: tuple[str, ...], **fl
     from fastparse.pipeline import training
     from fastparse.pipeline.model_file import write_model
 
-    options.refuse_to_overwrite(output, [*treebank, flags["dev"], flags["templates"], flags["vectors"]])
+    options.refuse_to_overwrite(output, [*treebank, flags["dev"], *flags["templates"], flags["vectors"]])
     flags["hyperparameters"] = dict(change.partition("=")[::2] for change in changes)
     with replace_atomically(output) as stream:  # opened first, so that a bad path costs no training
-        write_model(training.train(treebank, **flags)._model, stream)
+        write_model(training.train(treebank, **flags)._pipeline, stream)
     click.echo(f"wrote {output}", err=True)

@@ -57,6 +57,14 @@ cdef class Batch:
                 return True
         return False
 
+    def filled(self, int column):
+        """For each word: has it a value in this column?"""
+        cdef char[::1] result = np.empty(self.n_words, np.int8)
+        cdef int word
+        for word in range(self.n_words):
+            result[word] = not is_blank(self.field(word, column))
+        return result.base.view(bool)
+
     def heads(self):
         """Every word's HEAD: a number, UNKNOWN or MALFORMED."""
         cdef int32_t[::1] heads = np.empty(self.n_words, np.int32)

@@ -55,6 +55,7 @@ def _bad_id(first: str, tabbed: bool, line: str) -> str:
     if not tabbed:
         return (
             f"expected CoNLL-U (a word line with tabs, a comment or a blank line), not {reprlib.repr(line)}"
+            "; for raw text, use parse --text"
         )
     if first.upper() == "ID":
         return "CoNLL-U has no header row; delete this line or start it with #"

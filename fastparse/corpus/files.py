@@ -7,7 +7,7 @@ import os
 import shutil
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, cast
 
@@ -15,6 +15,10 @@ from fastparse.errors import FastparseError
 
 FilePath = str | os.PathLike[str]
 STANDARD_STREAM = "-"
+
+
+def as_paths(given: FilePath | Iterable[FilePath]) -> list[FilePath]:
+    return [given] if isinstance(given, str | os.PathLike) else list(given)
 
 
 def display_name(path: FilePath) -> str:

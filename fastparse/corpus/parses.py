@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fastparse.corpus.batch import Batch
-from fastparse.corpus.scanner import Scanner
+from fastparse.corpus.reader import rescanned
 from fastparse.corpus.writer import with_confidence, with_trees
 
 _OLD_RANK = re.compile(rb"^# *(?:rank|score) *=.*\n", re.MULTILINE)
@@ -25,7 +25,7 @@ class Parses:
         text = with_trees(batch, self.heads[rank], self.labels[rank], names)
         if not confidence:
             return text
-        parsed, _ = Scanner(batch.name, batch.n_fields).scan(text)
+        parsed = rescanned(batch, text)
         return with_confidence(parsed, self.head_confidence[rank], self.label_confidence[rank])
 
     def ranked_text(self, batch: Batch, names: Sequence[str], confidence: bool) -> bytes:

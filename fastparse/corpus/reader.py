@@ -32,13 +32,21 @@ def composed(batch: Batch) -> Batch:
     text = batch.conllu()
     if unicodedata.is_normalized("NFC", non_ascii(text).decode()):
         return batch
-    twin, _ = Scanner(batch.name, batch.n_fields).scan(unicodedata.normalize("NFC", text.decode()).encode())
+    return rescanned(batch, unicodedata.normalize("NFC", text.decode()).encode())
+
+
+def rescanned(batch: Batch, text: bytes) -> Batch:
+    """The batch with a changed text. If it has the same words, they keep their lines in the file."""
+    twin, _ = Scanner(batch.name, batch.n_fields).scan(text)
+    if twin.n_words == batch.n_words:
+        twin.lines[:] = batch.lines
     return twin
 
 
 def _scan(stream: IO[bytes], name: str, encoding: str) -> Iterator[Batch]:
     scanner = Scanner(name)
-    decoder = _decoder(encoding)
+    # The scanner reads UTF-8 as it is.
+    decoder = None if checked_encoding(encoding) == "utf-8" else codecs.getincrementaldecoder(encoding)()
     pending = b""
     at_end = False
     while not at_end:
@@ -52,7 +60,7 @@ def _scan(stream: IO[bytes], name: str, encoding: str) -> Iterator[Batch]:
                 pending = b""
                 text.decode()
         except UnicodeError as error:
-            raise _undecodable(error, name, scanner.line + pending.count(b"\n") + 1, encoding) from None
+            raise undecodable(error, name, scanner.line + pending.count(b"\n") + 1, encoding) from None
         batch, taken = scanner.scan(text)
         pending = text[taken:]
         if batch.n_sentences:
@@ -66,13 +74,13 @@ def _scan(stream: IO[bytes], name: str, encoding: str) -> Iterator[Batch]:
         log.warning("%s:%d: no sentence follows this comment, so it is dropped", name, scanner.stray)
 
 
-def _decoder(encoding: str) -> codecs.IncrementalDecoder | None:
-    """None for UTF-8, which the scanner reads as it is."""
+def checked_encoding(encoding: str) -> str:
+    """Its canonical name."""
     try:
         "a".encode(encoding)  # also refuses codecs that are not for text
     except (LookupError, ValueError):
         raise FastparseError(f"unknown encoding '{encoding}'; try utf-8, utf-16, latin-1 or cp1252") from None
-    return None if codecs.lookup(encoding).name == "utf-8" else codecs.getincrementaldecoder(encoding)()
+    return codecs.lookup(encoding).name
 
 
 def _unix_newlines(text: bytes) -> bytes:
@@ -90,7 +98,7 @@ def _is_utf8(text: bytes) -> bool:
     return True
 
 
-def _undecodable(error: UnicodeError, name: str, line: int, encoding: str) -> FastparseError:
+def undecodable(error: UnicodeError, name: str, line: int, encoding: str) -> FastparseError:
     if isinstance(error, UnicodeDecodeError):
         line += error.object[: error.start].decode(encoding, "replace").count("\n")
     cause = f"the file is not {encoding.upper()}; name its encoding with --encoding (latin-1 or utf-16, say)"

@@ -2,7 +2,7 @@
 
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from libc.stdint cimport int32_t
-from libc.string cimport memcmp, memcpy
+from libc.string cimport memcmp
 
 from fastparse.corpus.batch cimport DEPS, HEAD, MISC, N_COLUMNS, Batch, Text, is_blank, next_entry
 
@@ -34,6 +34,31 @@ def with_trees(Batch batch, const int32_t[::1] heads, const int32_t[::1] labels,
     return result
 
 
+def with_values(Batch batch, int first, int n_columns, const char* values, const int32_t[::1] bounds,
+                const int32_t[::1] choices, bint replace):
+    """The text with new values in some adjacent columns: in their empty fields, or to `replace`, in all.
+
+    `bounds` cuts `values` into fields, `n_columns` for each choice. A word whose choice is -1 stays.
+    """
+    cdef Py_ssize_t end = batch.offsets[batch.n_sentences], size = end, copied = 0
+    cdef int word, i, at
+    for word in range(batch.n_words):
+        if (at := choices[word] * n_columns) >= 0:
+            size += bounds[at + n_columns] - bounds[at]
+    cdef char[::1] buffer = np.empty(size, np.int8)
+    cdef char* out = &buffer[0]
+    with nogil:
+        for word in range(batch.n_words):
+            for i in range(n_columns if choices[word] >= 0 else 0):
+                if replace or is_blank(batch.field(word, first + i)):
+                    at = choices[word] * n_columns + i
+                    out = append(out, &batch.text[copied], batch.fields[word, first + i] - copied)
+                    out = append(out, values + bounds[at], bounds[at + 1] - bounds[at])
+                    copied = batch.fields[word, first + i + 1] - 1
+        out = append(out, &batch.text[copied], end - copied)
+    return (&buffer[0])[:out - &buffer[0]]
+
+
 def with_confidence(Batch batch, const float[::1] of_heads, const float[::1] of_labels):
     """The text with HeadProb and LabelProb at the end of every word's MISC, in place of older ones."""
     cdef Py_ssize_t end = batch.offsets[batch.n_sentences], copied = 0
@@ -62,25 +87,6 @@ cdef inline bint is_confidence(Text entry) noexcept nogil:
 
 cdef inline bint starts(Text text, const char* prefix, int length) noexcept nogil:
     return text.length >= length and memcmp(text.start, prefix, length) == 0
-
-
-cdef inline char* append(char* out, const char* text, Py_ssize_t length) noexcept nogil:
-    memcpy(out, text, length)
-    return out + length
-
-
-cdef inline int n_digits(unsigned int value) noexcept nogil:
-    if value < 100:
-        return 1 + (value >= 10)
-    return 2 + n_digits(value // 100)
-
-
-cdef inline char* append_number(char* out, unsigned int value) noexcept nogil:
-    cdef int i, length = n_digits(value)
-    for i in range(length - 1, -1, -1):
-        out[i] = c'0' + value % 10
-        value //= 10
-    return out + length
 
 
 cdef inline char* append_probability(char* out, float value) noexcept nogil:

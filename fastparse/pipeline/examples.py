@@ -79,7 +79,7 @@ def make_examples(
 
 
 def usable_spans(
-    treebank: Treebank, multi_root: bool, skip_invalid: bool, keep_partial: bool = False
+    treebank: Treebank, multi_root: bool, skip_invalid: bool, keep_partial: bool = False, quiet: bool = False
 ) -> NDArray[np.int32]:
     """The sentences that are valid trees: whole ones, or also those with at least one known head."""
     for words in treebank.files:
@@ -107,10 +107,10 @@ def usable_spans(
         word, cause = min(invalid + partial)
         raise FastparseError(f"{treebank.place(word)}: {cause}, and no other sentence is a whole, valid tree")
     for faults, kind in ((invalid, "invalid"), (partial, "partly annotated")):
-        if faults:
+        if faults and not quiet:
             word, cause = faults[0]
             log.warning("%s: %s; %s sentences left out: %d", treebank.place(word), cause, kind, len(faults))
-    if n_kept:
+    if n_kept and not quiet:
         log.info("partly annotated sentences that are used as far as they go: %d", n_kept)
     return np.array(usable, np.int32)
 

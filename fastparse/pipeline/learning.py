@@ -1,6 +1,7 @@
 """Gives a trainer the learners that its settings name, new or going on from a trained model."""
 
 import logging
+from typing import cast
 
 import numpy as np
 
@@ -10,9 +11,8 @@ from fastparse.learners.lexicon import make_lexicon
 from fastparse.learners.linear import AveragedLinear
 from fastparse.learners.mlp import MLP, Design
 from fastparse.pipeline.instances import Instances
-from fastparse.pipeline.model import Model
 from fastparse.pipeline.settings import LEARNERS
-from fastparse.pipeline.trainer import Trainer
+from fastparse.pipeline.trainer import Trained, Trainer
 from fastparse.pipeline.tree_trainer import TreeTrainer
 
 _PRUNING_BITS, _PRUNING_RATE = 19, 0.1
@@ -20,16 +20,15 @@ _PRUNING_BITS, _PRUNING_RATE = 19, 0.1
 log = logging.getLogger(__name__)
 
 
-def learn(trainer: Trainer, vectors: Vectors | None = None, start: Model | None = None) -> Model:
+def learn(trainer: Trainer[Trained], vectors: Vectors | None = None, start: Trained | None = None) -> Trained:
     model, old = trainer.model, start.guides if start else {}
     if isinstance(trainer, TreeTrainer):
         if model.settings.learner == "svm":
             from sklearn.svm import LinearSVC
 
             seed = model.settings.seed % 2**32
-            return Instances(trainer).fit(
-                LinearSVC(C=model.settings.rate, tol=0.1, dual=True, random_state=seed)
-            )
+            svm = LinearSVC(C=model.settings.rate, tol=0.1, dual=True, random_state=seed)
+            return cast(Trained, Instances(trainer).fit(svm))
         if "pruning" in model.tasks:
             trainer.train_pruner(_linear(trainer, "pruning", old.get("pruning")))
     networks = _networks(trainer, vectors, old) if model.settings.learner == "mlp" else {}
@@ -38,7 +37,7 @@ def learn(trainer: Trainer, vectors: Vectors | None = None, start: Model | None 
     return model
 
 
-def _linear(trainer: Trainer, task: str, old: Guide | None) -> Guide:
+def _linear(trainer: Trainer[Trained], task: str, old: Guide | None) -> Guide:
     settings, (program, n_classes) = trainer.model.settings, trainer.model.tasks[task]
     most = settings.label_table_bits if task == "labels" else settings.table_bits
     rate, dropout = settings.rate, settings.dropout
@@ -61,7 +60,7 @@ def _linear(trainer: Trainer, task: str, old: Guide | None) -> Guide:
     return learner
 
 
-def _networks(trainer: Trainer, vectors: Vectors | None, old: dict[str, Guide]) -> dict[str, Guide]:
+def _networks(trainer: Trainer[Trained], vectors: Vectors | None, old: dict[str, Guide]) -> dict[str, Guide]:
     s, gold = trainer.model.settings, trainer.gold
     networks: dict[str, Guide] = {}
     design = Design(s.hidden_sizes, s.activation, s.optimizer, s.rate, s.dropout, s.word_dropout)

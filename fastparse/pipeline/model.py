@@ -1,9 +1,7 @@
 """A dependency model: settings, templates, labels and guides, and the decoder that they make."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +13,9 @@ from fastparse.graph.part_scorer import PartScorer
 from fastparse.graph.parts import MAX_WORDS, Parts
 from fastparse.graph.pruner import Pruner
 from fastparse.graph.search import GraphSearch
-from fastparse.learners.guide import Guide
 from fastparse.learners.labeller import Labeller
 from fastparse.learners.scorer import Scorer
+from fastparse.pipeline.component import Component, Purpose, Task
 from fastparse.pipeline.labels import LabelSet
 from fastparse.pipeline.settings import DECODERS, Settings
 from fastparse.templates.atoms import Template, template_text
@@ -32,23 +30,10 @@ _N_ACTIONS = 4
 _MAX_NETWORK_TEMPLATES = 512
 _MAX_STATES = 2_000_000  # words times the beam's width; a search keeps all its states
 
-Purpose = Literal["parse", "learn", "record"]
-
-
-class Task(NamedTuple):
-    """One kind of decision, which has a guide of its own."""
-
-    program: Program
-    n_classes: int
-
 
 @dataclass
-class Model:
-    settings: Settings
-    templates: TemplateSet
+class Model(Component):
     labels: LabelSet
-    guides: dict[str, Guide] = field(default_factory=dict)
-    facts: dict[str, Any] = field(default_factory=dict)  # about the training run
     temperatures: tuple[float, float] = (1.0, 1.0)  # divide the scores of heads and labels, for confidence
 
     def __post_init__(self) -> None:
@@ -56,8 +41,7 @@ class Model:
             raise ValueError("not two temperatures")
         check_templates(self.settings, self.templates)
 
-    @cached_property
-    def tasks(self) -> dict[str, Task]:
+    def _tasks(self) -> dict[str, Task]:
         templates, neural = self.templates, self.settings.learner == "mlp"
 
         def task(templates: Sequence[Template], n_classes: int, neural: bool) -> Task:
@@ -91,7 +75,6 @@ class Model:
         return np.concatenate([self.encode(batch) for batch in treebank.batches])
 
     def decoder(self, purpose: Purpose = "parse") -> Greedy | Beam | GraphSearch:
-        """A decoder for one thread."""
         settings = self.settings
         if settings.family == "graph":
             return self.graph_search(purpose)
@@ -126,11 +109,6 @@ class Model:
             groups[group].append(PartScorer(self._scorer(kind.name), kind, self.tasks[kind.name].program))
         shape = settings.decoder == "eisner", settings.multi_root
         return GraphSearch(self.pruner(), Parts(*groups), labeller, *shape, settings.loss, settings.margin)
-
-    def _scorer(self, task: str) -> Scorer:
-        program, settings = self.tasks[task].program, self.settings
-        margin = settings.margin * (len(program.templates) if settings.learner == "perceptron" else 1)
-        return Scorer(program, self.guides[task], margin, settings.loss != "hinge")
 
 
 def check_templates(settings: Settings, templates: TemplateSet) -> None:

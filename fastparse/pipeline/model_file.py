@@ -4,9 +4,12 @@ import dataclasses
 import io
 import json
 import zipfile
-from typing import IO
+from collections.abc import Mapping
+from pathlib import Path
+from typing import IO, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastparse.corpus.files import FilePath
 from fastparse.errors import FastparseError
@@ -14,44 +17,61 @@ from fastparse.learners.linear import WeightTable
 from fastparse.learners.network import Network
 from fastparse.pipeline.labels import LabelSet
 from fastparse.pipeline.model import Model
-from fastparse.pipeline.settings import Settings
+from fastparse.pipeline.settings import STEPS, Settings
+from fastparse.pipeline.step import Step
 from fastparse.simd.dispatch import chosen_tier
 from fastparse.templates.template_set import parse_templates
+from fastparse.text.dictionary import Dictionary
 
 FORMAT_VERSION = 1
+BUNDLED = Path(__file__).parent.parent / "models" / "en_ewt.model"
 _MANIFEST = "fastparse.json"
 _MAX_UNPACKED_BYTES = 1 << 31
+
+
+class Pipeline(NamedTuple):
+    parser: Model
+    steps: Mapping[str, Step] = {}  # all of STEPS, or none
+
+    @property
+    def components(self) -> dict[str, Model | Step]:
+        return {**self.steps, "parser": self.parser}
 
 
 class _NewerFormatError(Exception):
     pass
 
 
-def write_model(model: Model, stream: IO[bytes]) -> None:
-    component = {
-        "settings": dataclasses.asdict(model.settings),
-        "labels": dataclasses.asdict(model.labels),
-        "facts": model.facts,
-        "temperatures": model.temperatures,
-    }
-    manifest = {"version": FORMAT_VERSION, "components": {"parser": component}}
-    members = {
-        _MANIFEST: json.dumps(manifest, indent=1).encode(),
-        "parser/templates.txt": model.templates.source.encode(),
-    }
-    for name in model.tasks:
-        for key, array in model.guides[name].arrays().items():
-            buffer = io.BytesIO()
-            np.save(buffer, array, allow_pickle=False)
-            members[f"parser/{name}/{key}.npy"] = buffer.getvalue()
+def write_model(pipeline: Pipeline, stream: IO[bytes]) -> None:
+    components, members = dict[str, dict[str, Any]](), {}
+    for name, component in pipeline.components.items():
+        components[name] = {"settings": dataclasses.asdict(component.settings), "facts": component.facts}
+        arrays = {
+            f"{task}/{key}": array
+            for task in component.tasks
+            for key, array in component.guides[task].arrays().items()
+        }
+        if isinstance(component, Model):
+            components[name] |= {
+                "labels": dataclasses.asdict(component.labels),
+                "temperatures": component.temperatures,
+            }
+        else:
+            components[name] |= {"labels": component.labels}
+            arrays["dictionary/entries"] = component.dictionary.entries
+        members[f"{name}/templates.txt"] = component.templates.source.encode()
+        for key, array in arrays.items():
+            np.save(buffer := io.BytesIO(), array, allow_pickle=False)
+            members[f"{name}/{key}.npy"] = buffer.getvalue()
+    manifest = json.dumps({"version": FORMAT_VERSION, "components": components}, indent=1)
     with zipfile.ZipFile(stream, "w") as archive:
-        for name, data in members.items():
+        for name, data in ({_MANIFEST: manifest.encode()} | members).items():
             member = zipfile.ZipInfo(name)  # its fixed date keeps equal models equal in bytes
             member.external_attr = 0o644 << 16
             archive.writestr(member, data, zipfile.ZIP_DEFLATED, compresslevel=3)
 
 
-def read_model(path: FilePath) -> Model:
+def read_model(path: FilePath) -> Pipeline:
     chosen_tier()  # a bad FASTPARSE_SIMD is not the file's fault
     with open(path, "rb") as stream:
         try:
@@ -68,28 +88,41 @@ def read_model(path: FilePath) -> Model:
             ) from None
 
 
-def _read_archive(archive: zipfile.ZipFile) -> Model:
+def _read_archive(archive: zipfile.ZipFile) -> Pipeline:
     if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED_BYTES:
         raise ValueError("it unpacks to more than 2 GiB")
     manifest = json.loads(archive.read(_MANIFEST))
     if manifest["version"] > FORMAT_VERSION:
         raise _NewerFormatError(manifest["version"])
-    component = manifest["components"]["parser"]
-    settings = Settings(**component["settings"])
-    templates = parse_templates(archive.read("parser/templates.txt").decode(), "templates.txt")
-    facts = {name: dict(group) for name, group in component["facts"].items()}
-    model = Model(
-        settings, templates, LabelSet(**component["labels"]), {}, facts, tuple(component["temperatures"])
-    )
-    for name, (program, n_classes) in model.tasks.items():
-        folder = f"parser/{name}/"
-        arrays = {
-            member.removeprefix(folder).removesuffix(".npy"): np.load(io.BytesIO(archive.read(member)))
-            for member in archive.namelist()
-            if member.startswith(folder)
+    stored, steps = manifest["components"], {}
+
+    def basics(name: str) -> dict[str, Any]:
+        return {
+            "settings": Settings(**stored[name]["settings"]),
+            "templates": parse_templates(archive.read(f"{name}/templates.txt").decode(), "templates.txt"),
+            "facts": {title: dict(group) for title, group in stored[name]["facts"].items()},
         }
-        if program.neural:
-            model.guides[name] = Network(program, n_classes, **arrays)
-        else:
-            model.guides[name] = WeightTable(len(program.templates), n_classes, **arrays)
-    return model
+
+    for name in STEPS if len(stored) > 1 else ():
+        dictionary = Dictionary(**_arrays(archive, f"{name}/dictionary/"))
+        steps[name] = Step(labels=stored[name]["labels"], dictionary=dictionary, **basics(name))
+        if steps[name].name != name:
+            raise ValueError(f"not a {name}")
+    labels, temperatures = LabelSet(**stored["parser"]["labels"]), tuple(stored["parser"]["temperatures"])
+    pipeline = Pipeline(Model(labels=labels, temperatures=temperatures, **basics("parser")), steps)
+    for name, component in pipeline.components.items():
+        for task, (program, n_classes) in component.tasks.items():
+            arrays = _arrays(archive, f"{name}/{task}/")
+            if program.neural:
+                component.guides[task] = Network(program, n_classes, **arrays)
+            else:
+                component.guides[task] = WeightTable(len(program.templates), n_classes, **arrays)
+    return pipeline
+
+
+def _arrays(archive: zipfile.ZipFile, folder: str) -> dict[str, NDArray[Any]]:
+    return {
+        member.removeprefix(folder).removesuffix(".npy"): np.load(io.BytesIO(archive.read(member)))
+        for member in archive.namelist()
+        if member.startswith(folder)
+    }

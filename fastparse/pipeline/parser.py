@@ -7,13 +7,15 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import overload
 
 from fastparse.corpus.batch import Batch, Column
-from fastparse.corpus.files import FilePath, open_output, replace_atomically
+from fastparse.corpus.files import FilePath, as_paths, display_name, open_output, replace_atomically
+from fastparse.corpus.plain import read_text, text_blocks
 from fastparse.corpus.reader import composed, read_batches
 from fastparse.corpus.sentence import Sentence, as_batch, as_batches, as_sentences
 from fastparse.corpus.writer import with_trees
+from fastparse.errors import FastparseError
 from fastparse.pipeline.annotation import Annotator
-from fastparse.pipeline.model import Model
-from fastparse.pipeline.model_file import read_model, write_model
+from fastparse.pipeline.model_file import BUNDLED, Pipeline, read_model, write_model
+from fastparse.pipeline.preprocessing import split, tag, tokenize
 from fastparse.pipeline.threads import ordered_map
 from fastparse.templates.words import Words
 
@@ -23,13 +25,19 @@ log = logging.getLogger(__name__)
 class Parser:
     """Made by `fastparse.train` or `fastparse.load`. Threads may share one."""
 
-    def __init__(self, model: Model) -> None:
-        self._model = model
+    def __init__(self, pipeline: Pipeline) -> None:
+        self._pipeline, self._model, self._steps = pipeline, pipeline.parser, pipeline.steps
         self._warned = False
 
     @overload
     def parse(
-        self, sentences: Sentence, *, threads: int = 1, confidence: bool = False, keep_arcs: bool = False
+        self,
+        sentences: Sentence,
+        *,
+        threads: int = 1,
+        retag: bool = False,
+        confidence: bool = False,
+        keep_arcs: bool = False,
     ) -> Sentence: ...
     @overload
     def parse(
@@ -37,6 +45,7 @@ class Parser:
         sentences: Iterable[Sentence],
         *,
         threads: int = 1,
+        retag: bool = False,
         confidence: bool = False,
         keep_arcs: bool = False,
     ) -> Iterator[Sentence]: ...
@@ -45,20 +54,32 @@ class Parser:
         sentences: Sentence | Iterable[Sentence],
         *,
         threads: int = 1,
+        retag: bool = False,
         confidence: bool = False,
         keep_arcs: bool = False,
     ) -> Sentence | Iterator[Sentence]:
         """Parse one sentence, or lazily a stream of them. The results are copies with HEAD and DEPREL set."""
-        to_text = self._to_text(confidence, None, keep_arcs)
-
-        def to_sentences(batch: Batch) -> Iterator[Sentence]:
-            return as_sentences(to_text(batch), batch.n_fields)
-
+        to_text = self._to_text(retag=retag, confidence=confidence, keep_arcs=keep_arcs)
         if isinstance(sentences, Sentence):
-            return next(to_sentences(as_batch([sentences])))
+            return next(_sentences(to_text, [as_batch([sentences])], 1))
         if isinstance(sentences, str | bytes | os.PathLike):
-            raise TypeError("parse takes sentences: use fastparse.read(path) or fastparse.Sentence(conllu)")
-        return itertools.chain.from_iterable(ordered_map(to_sentences, as_batches(sentences), threads))
+            raise TypeError(
+                "parse takes sentences: use fastparse.read(path), fastparse.Sentence(conllu) or parse_text"
+            )
+        return _sentences(to_text, as_batches(sentences), threads)
+
+    def parse_text(
+        self,
+        text: str,
+        *,
+        threads: int = 1,
+        lines: bool = False,
+        tokenized: bool = False,
+        confidence: bool = False,
+    ) -> Iterator[Sentence]:
+        """The parsed sentences of raw text, lazily."""
+        batches = self._tokens([("<text>", text_blocks(text))], lines, tokenized)
+        return _sentences(self._to_text(splits=not tokenized, confidence=confidence), batches, threads)
 
     def parse_file(
         self,
@@ -67,29 +88,60 @@ class Parser:
         *,
         threads: int = 1,
         encoding: str = "utf-8",
+        text: bool = False,
+        lines: bool = False,
+        tokenized: bool = False,
+        retag: bool = False,
         confidence: bool = False,
         kbest: int | None = None,
         keep_arcs: bool = False,
     ) -> None:
         """Parse one or more files into `target`, as `fastparse parse` does. This is the fastest way."""
-        to_text = self._to_text(confidence, kbest, keep_arcs)
-        paths = [source] if isinstance(source, str | os.PathLike) else source
-        batches = (batch for path in paths for batch in read_batches(path, encoding))
+        paths, raw = as_paths(source), text or lines or tokenized
+        if raw:
+            batches = self._tokens(
+                ((display_name(path), read_text(path, encoding)) for path in paths), lines, tokenized
+            )
+        else:
+            batches = (batch for path in paths for batch in read_batches(path, encoding))
+        to_text = self._to_text(raw and not tokenized, retag, confidence, kbest, keep_arcs)
         with open_output(target) as stream:
-            for text in ordered_map(to_text, batches, threads):
-                stream.write(text)
+            for parsed in ordered_map(to_text, batches, threads):
+                stream.write(parsed)
 
     def save(self, path: FilePath) -> None:
         """Write the model file. An existing file is replaced only when the new one is whole."""
         with replace_atomically(path) as stream:
-            write_model(self._model, stream)
+            write_model(self._pipeline, stream)
 
-    def _to_text(self, confidence: bool, kbest: int | None, keep_arcs: bool) -> Callable[[Batch], bytes]:
+    def _tokens(
+        self, sources: Iterable[tuple[str, Iterable[str]]], lines: bool, tokenized: bool
+    ) -> Iterator[Batch]:
+        if not self._steps:
+            raise FastparseError(
+                "this model has no tokenizer and no tagger; for raw text, train one with --text"
+            )
+        return tokenize(None if tokenized else self._steps["tokenizer"], sources, lines)
+
+    def _to_text(
+        self,
+        splits: bool = False,
+        retag: bool = False,
+        confidence: bool = False,
+        kbest: int | None = None,
+        keep_arcs: bool = False,
+    ) -> Callable[[Batch], bytes]:
+        if retag and not self._steps:
+            raise FastparseError("this model has no tagger, so it cannot retag; train one with --text")
         plain = not confidence and kbest is None and not keep_arcs
         parse = self._plain if plain else Annotator(self._model, confidence, kbest, keep_arcs).text
 
         def to_text(batch: Batch) -> bytes:
-            self._warn_of_empty_columns(batch)
+            if splits:
+                batch = composed(tag(self._steps, split(self._steps["splitter"], batch), retag))
+            else:
+                batch = tag(self._steps, batch, retag) if self._steps else batch
+                self._warn_of_empty_columns(batch)
             return parse(batch)
 
         return to_text
@@ -107,11 +159,19 @@ class Parser:
         if empty and not self._warned:
             self._warned = True
             log.warning(
-                "%s: %s %s empty, but the model relies on %s, so the trees will be worse",
+                "%s: %s %s empty, but the model relies on %s, so the trees will be worse%s",
                 *(batch.name, " and ".join(empty), *(("are", "them") if empty[1:] else ("is", "it"))),
+                "; --retag fills in all tags" if self._steps else "; a model trained with --text can tag",
             )
 
 
-def load(path: FilePath) -> Parser:
-    """Open a model file."""
-    return Parser(read_model(path))
+def _sentences(
+    to_text: Callable[[Batch], bytes], batches: Iterable[Batch], threads: int
+) -> Iterator[Sentence]:
+    parsed = ordered_map(lambda batch: as_sentences(to_text(batch), batch.n_fields), batches, threads)
+    return itertools.chain.from_iterable(parsed)
+
+
+def load(path: FilePath | None = None) -> Parser:
+    """Open a model file, or the English model that comes with fastparse."""
+    return Parser(read_model(BUNDLED if path is None else path))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from fastparse.errors import FastparseError, suggestion
-from fastparse.pipeline.settings import DECODERS, HYPERPARAMETERS, LEARNERS, Settings
+from fastparse.pipeline.settings import DECODERS, HYPERPARAMETERS, LEARNERS, STEPS, Settings
 
 
 class Preset(NamedTuple):
@@ -72,6 +72,17 @@ PRESETS = {
         _settings("graph", "mlp", "pei2015", activation="tanh-cube", least_ratio=0.01, candidates=8),
     ),
 }
+STEP_SETTINGS = {
+    name: Settings(
+        name, learner, name, epochs=epochs, margin=1, rate=rate, dropout=dropout, label_table_bits=bits
+    )
+    for name, learner, epochs, rate, dropout, bits in [
+        ("tokenizer", "maxent", 8, 0.2, 0.2, 21),
+        ("splitter", "perceptron", 6, 0, 0.1, 19),
+        ("tagger", "perceptron", 10, 0, 0.2, 22),
+        ("lemmatizer", "perceptron", 6, 0, 0.1, 21),
+    ]
+}
 # Without a preset, by family and learner.
 _USUAL = {
     ("transition", "mlp"): PRESETS["mlp"].settings,
@@ -94,6 +105,14 @@ def choose_settings(
     Without a preset, the decoder, the templates or the learner says which family is meant.
     """
     given = _given(hyperparameters, flags)
+    if "decoder" in given and given["decoder"] not in DECODERS:
+        raise FastparseError(
+            f"unknown decoder '{given['decoder']}'; {suggestion(given['decoder'], DECODERS)}"
+        )
+    if templates_family in STEPS:
+        raise FastparseError(
+            f"{given['templates']}: templates for the {templates_family}, which only train --text trains"
+        )
     family, learner = DECODERS.get(given.get("decoder", "")), given.get("learner")
     if preset is None:
         family = family or templates_family or next(iter(LEARNERS.get(learner or "", ["transition"])))

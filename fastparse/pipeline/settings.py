@@ -17,6 +17,7 @@ DECODERS = {
     "mst": "graph",
     "graph": "graph",
 }
+STEPS = ("tokenizer", "splitter", "tagger", "lemmatizer")  # come before the parser; each is its own decoder
 # For each learner, the families that it serves, with the hyperparameters that suit it there.
 LEARNERS: dict[str, dict[str, dict[str, Any]]] = {
     "perceptron": {
@@ -37,7 +38,7 @@ LEARNERS: dict[str, dict[str, dict[str, Any]]] = {
 }
 _ACCEPTED: dict[type, type] = {int: numbers.Integral, float: numbers.Real}
 _CHOICES: dict[str, Collection[str]] = {
-    "decoder": DECODERS,
+    "decoder": [*DECODERS, *STEPS],
     "learner": LEARNERS,
     "activation": ("sigmoid", "tanh", "relu", "leaky-relu", "cube", "tanh-cube"),
     "optimizer": ("adam", "adagrad"),
@@ -111,7 +112,7 @@ class Settings:
         self._check_combination()
 
     def _check_combination(self) -> None:
-        if self.family not in LEARNERS[self.learner]:
+        if self.decoder not in STEPS and self.family not in LEARNERS[self.learner]:
             usable = ", ".join(name for name, families in LEARNERS.items() if self.family in families)
             raise FastparseError(
                 f"{self.learner} cannot train the decoder {self.decoder}; choose from {usable}"
@@ -127,7 +128,7 @@ class Settings:
 
     @property
     def family(self) -> str:
-        return DECODERS[self.decoder]
+        return DECODERS.get(self.decoder, self.decoder)
 
     @property
     def hidden_sizes(self) -> list[int]:
@@ -140,7 +141,7 @@ class Settings:
     @property
     def loss(self) -> str:
         """The hinge loss, or a log loss: of each decision (local) or of the tree (global)."""
-        if self.learner == "maxent" or (self.learner, self.family) == ("mlp", "transition"):
+        if self.learner == "maxent" or (self.learner == "mlp" and self.family != "graph"):
             return "local"
         return "global" if self.learner == "crf" else "hinge"
 

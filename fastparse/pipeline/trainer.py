@@ -4,20 +4,21 @@ import dataclasses
 import logging
 import time
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, Protocol
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastparse.learners.guide import Guide
 from fastparse.learners.recorder import Recorder
-from fastparse.pipeline.model import Model
+from fastparse.pipeline.component import Component
 from fastparse.templates.words import Words
 from fastparse.transition.greedy import Greedy
 
 _SENTENCES_AT_A_TIME = 256  # between two looks at signals and the progress bar
 
 log = logging.getLogger(__name__)
+Trained = TypeVar("Trained", bound=Component)
 
 
 class Gold(NamedTuple):
@@ -36,13 +37,13 @@ class Gold(NamedTuple):
 class HeldOut(Protocol):
     goal: str  # the score that picks the best epoch
 
-    def scores(self, model: Model) -> dict[str, float]: ...
+    def scores(self, model: Any) -> dict[str, float]: ...
 
 
-class Trainer:
+class Trainer(Generic[Trained]):
     """Gives a model its guides. A `quiet` one trains a model that the user will not see."""
 
-    def __init__(self, model: Model, gold: Gold, held_out: HeldOut | None, quiet: bool = False) -> None:
+    def __init__(self, model: Trained, gold: Gold, held_out: HeldOut | None, quiet: bool = False) -> None:
         self.model, self.gold, self.held_out = model, gold, held_out
         self.level = logging.DEBUG if quiet else logging.INFO
         self.random = np.random.default_rng(model.settings.seed)

@@ -4,17 +4,19 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from fastparse.corpus.files import FilePath
+from fastparse.corpus.files import FilePath, as_paths
 from fastparse.corpus.treebank import Treebank
 from fastparse.corpus.vectors import Vectors, read_vectors
 from fastparse.errors import FastparseError
 from fastparse.pipeline.calibration import calibrate
+from fastparse.pipeline.examples import usable_spans
 from fastparse.pipeline.learning import learn
-from fastparse.pipeline.model import Model
-from fastparse.pipeline.model_file import read_model
+from fastparse.pipeline.model import Model, check_templates
+from fastparse.pipeline.model_file import Pipeline, read_model
 from fastparse.pipeline.parser import Parser
 from fastparse.pipeline.presets import choose_settings, continued
-from fastparse.pipeline.settings import Settings
+from fastparse.pipeline.settings import STEPS, Settings
+from fastparse.pipeline.step_training import train_steps
 from fastparse.pipeline.tree_trainer import TreeTrainer
 from fastparse.templates.template_set import TemplateSet, load_templates
 
@@ -24,7 +26,7 @@ def train(
     *,
     dev: FilePath | None = None,
     preset: str | None = None,
-    templates: FilePath | None = None,
+    templates: FilePath | Iterable[FilePath] | None = None,
     decoder: str | None = None,
     learner: str | None = None,
     beam: int | None = None,
@@ -33,6 +35,7 @@ def train(
     hyperparameters: Mapping[str, Any] | None = None,
     vectors: FilePath | None = None,
     init: FilePath | None = None,
+    text: bool = False,
     skip_invalid: bool = False,
     multi_root: bool = False,
     encoding: str = "utf-8",
@@ -42,18 +45,42 @@ def train(
     Progress goes to the `fastparse` logger, at level INFO.
     """
     flags = {"decoder": decoder, "learner": learner, "beam": beam, "epochs": epochs, "seed": seed}
-    start = None if init is None else read_model(init)
+    old = None if init is None else read_model(init)
+    start, steps = (old.parser, old.steps) if old else (None, {})
+    if old and text:
+        raise FastparseError(
+            "--init trains only the parser on, and keeps the model's other steps; leave out --text"
+        )
+    for_parser, for_steps = _by_component([] if templates is None else as_paths(templates), text)
     settings, chosen = configure(
-        preset, templates, hyperparameters, start, multi_root=multi_root or None, **flags
+        preset, for_parser, hyperparameters, start, multi_root=multi_root or None, **flags
     )
     if vectors is not None and settings.learner != "mlp":
         raise FastparseError(f"word vectors are for the learner mlp, not for {settings.learner}")
     pretrained = None if vectors is None else read_vectors(vectors)
-    paths = [treebank] if isinstance(treebank, str | os.PathLike) else treebank
     held_out = None if dev is None else Treebank.read([dev], encoding)
-    trees = Treebank.read(paths, encoding)
+    trees = Treebank.read(as_paths(treebank), encoding)
+    if text:
+        check_templates(settings, chosen)
+        for each in filter(
+            None, [trees, held_out] * (not skip_invalid)
+        ):  # a fault should not wait for the steps
+            usable_spans(each, settings.multi_root, skip_invalid, settings.family == "graph", quiet=True)
+        steps, trees, held_out = train_steps(for_steps, trees, held_out, settings.seed)
     trainer = TreeTrainer.of(settings, chosen, trees, held_out, skip_invalid, start.labels if start else None)
-    return Parser(fit(trainer, pretrained, start))
+    return Parser(Pipeline(fit(trainer, pretrained, start), steps))
+
+
+def _by_component(files: list[FilePath], text: bool) -> tuple[FilePath | None, dict[str, TemplateSet]]:
+    """The parser's template file, and the templates of each step that has its own."""
+    found: dict[str, FilePath] = {}
+    for file in files:
+        family = load_templates(os.fspath(file)).family
+        component = family if text and family in STEPS else "parser"
+        if component in found:
+            raise FastparseError(f"{file}: {found[component]} already holds the templates of the {component}")
+        found[component] = file
+    return found.pop("parser", None), {name: load_templates(os.fspath(file)) for name, file in found.items()}
 
 
 def fit(trainer: TreeTrainer, vectors: Vectors | None = None, start: Model | None = None) -> Model:

@@ -41,7 +41,7 @@ class HeldOutTrees:
         return self.compare(model).scores()
 
 
-class TreeTrainer(Trainer):
+class TreeTrainer(Trainer[Model]):
     held_out: HeldOutTrees | None
 
     def __init__(

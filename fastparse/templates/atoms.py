@@ -1,6 +1,6 @@
 """What a template can look at: addresses of words, their attributes, and relations between two words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from fastparse.corpus.batch import Column
@@ -18,7 +18,7 @@ class Attribute(NamedTuple):
     """Something about a word that no decision changes, so it is hashed once, before decoding."""
 
     column: Column
-    transform: str = ""  # "lower" or "shape"
+    transform: str = ""  # "lower", "shape", or "tags": what a dictionary has for the lower case
     key: str = ""  # one entry of FEATS or MISC
     start: int = 0
     stop: int | None = None
@@ -60,6 +60,9 @@ class Scope:
     addresses: dict[str, Path]
     has_dependents: bool = True
     has_segments: bool = False
+    attributes: dict[str, Attribute] = field(default_factory=lambda: ATTRIBUTES)
+    values: dict[str, Value] = field(default_factory=lambda: TREE_VALUES)  # what decisions have set
+    is_sequence: bool = False
 
 
 _STATE = {
@@ -70,6 +73,24 @@ _STATE = {
 _ARC = {"h": Path(Anchor.HEAD), "d": Path(Anchor.DEPENDENT)}
 _PART = _ARC | {"g": Path(Anchor.GRANDPARENT), "sib": Path(Anchor.SIBLING), "sib2": Path(Anchor.SIBLING2)}
 
+_ITEM = {"w": Path(Anchor.HEAD)}
+_OF_FORM = {name: ATTRIBUTES[name] for name in ("form", "lower", "shape")}
+_OF_FORM["tags"] = Attribute(Column.FORM, "tags")
+_OF_PIECE = _OF_FORM | {
+    "before": Attribute(Column.LEMMA, "lower"),
+    "after": Attribute(Column.XPOS, "lower"),
+    "beforeshape": Attribute(Column.LEMMA, "shape"),
+    "aftershape": Attribute(Column.XPOS, "shape"),
+    "space": Attribute(Column.MISC),
+}
+
+
+def _sequence(
+    addresses: dict[str, Path], attributes: dict[str, Attribute], **values: Value
+) -> dict[str, Scope]:
+    return {"main": Scope(addresses, False, False, attributes, {"label": Value.LABEL} | values, True)}
+
+
 # The sections of each kind of parser. The main one has no directive.
 SCOPES = {
     "transition": {"main": Scope(_STATE), "@labels": Scope(_STATE | _ARC)},
@@ -78,5 +99,9 @@ SCOPES = {
         "@labels": Scope(_PART),
         "@pruning": Scope(_ARC, has_dependents=False),
     },
+    "tokenizer": _sequence(_ITEM | {"start": Path(Anchor.STACK)}, _OF_PIECE),
+    "splitter": _sequence(_ITEM, _OF_FORM),
+    "tagger": _sequence(_ITEM, _OF_FORM, upos=Value.LVALENCY, xpos=Value.RVALENCY),
+    "lemmatizer": _sequence(_ITEM, _OF_FORM | {name: ATTRIBUTES[name] for name in ("upos", "xpos", "feats")}),
 }
 ARC_DIRECTION = Atom("dir(h,d)", (_ARC["h"], _ARC["d"]), "dir")

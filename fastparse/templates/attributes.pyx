@@ -4,16 +4,12 @@ from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from fastparse.corpus.batch cimport FEATS, PADDING, Batch, Text, is_blank, next_entry, trimmed
+from fastparse.corpus.characters cimport (
+    continues, is_digit, is_letter, is_upper, read_character, straightened, to_lower,
+)
 from fastparse.templates.node cimport UNSET
 
 import numpy as np
-
-
-cdef extern from "Python.h" nogil:  # plain table look-ups
-    uint32_t to_lower "Py_UNICODE_TOLOWER"(uint32_t character)
-    bint is_upper "Py_UNICODE_ISUPPER"(uint32_t character)
-    bint is_letter "Py_UNICODE_ISALPHA"(uint32_t character)
-    bint is_digit "Py_UNICODE_ISDIGIT"(uint32_t character)
 
 cdef enum:
     MEMO_BITS = 11
@@ -35,7 +31,7 @@ def hash_attributes(Batch batch, attributes):
         for index, (source, transform, key, start, stop) in enumerate(attributes):
             if source == column:
                 stop, key = TO_THE_END if stop is None else stop, key.encode()
-                transform = ("", "lower", "shape").index(transform)
+                transform = {"": AS_IT_IS, "lower": LOWER, "shape": SHAPE, "tags": LOWER}[transform]
                 recipes.append((index, transform, start, stop, len(keys), len(key)))
                 keys += key
         hash_column(batch, column, np.array(recipes, np.int32), keys, values)
@@ -120,10 +116,6 @@ cdef inline uint8_t ascii_lower(uint8_t byte) noexcept nogil:
     return byte + 32 * (c'A' <= byte <= c'Z')
 
 
-cdef inline bint continues(uint8_t byte) noexcept nogil:
-    return byte & 0xC0 == 0x80
-
-
 cdef Text sliced(Text text, int start, int stop) noexcept nogil:
     """Python's text[start:stop], counted in characters."""
     cdef int first = byte_offset(text, start), end = byte_offset(text, stop)
@@ -151,13 +143,7 @@ cdef Text transformed(Text text, Transform transform, char* buffer) noexcept nog
     cdef int at = 0, size = 0
     cdef uint32_t character, previous = 0
     while at < min(text.length, <int>TRANSFORMED_BYTES):
-        character = <uint8_t>text.start[at]
-        at += 1
-        if character >= 0x80:
-            character &= 0x1F if character < 0xE0 else 0x0F if character < 0xF0 else 0x07
-            while at < text.length and continues(text.start[at]):
-                character = character << 6 | text.start[at] & 0x3F
-                at += 1
+        character = straightened(read_character(text, &at))
         if transform == LOWER:
             character = ascii_lower(character) if character < 0x80 else to_lower(character)
         else:

@@ -45,9 +45,9 @@ class Glossary:
         if isinstance(atom.what, Attribute):
             return self._attribute(atom.what)[value]
         if isinstance(atom.what, str):
-            return _RELATIONS[atom.what][value]
+            return str(_RELATIONS[atom.what][value])
         if atom.what == Value.LABEL:
-            return str(self._label_names[value])
+            return self._label_names[value]
         return self._label_sets.get(value, "{?}") if atom.what >= Value.LLABELS else str(value)
 
     def _attribute(self, attribute: Attribute) -> dict[int, str]:

@@ -6,7 +6,6 @@ import unicodedata
 from fastparse.corpus.batch import Column
 from fastparse.errors import FastparseError, suggestion
 from fastparse.templates.atoms import (
-    ATTRIBUTES,
     RELATIONS,
     SCOPES,
     SEGMENTS,
@@ -47,9 +46,12 @@ class ConjunctionReader:
         self._expect(r"\.", f"expected an attribute after the address, as in {text}.upos")
         start = self._at
         name = self._expect(_NAME, "expected an attribute, such as form or upos")[0].lower()
-        if name in TREE_VALUES:
-            self._need_dependents(path, name, start)
-            return Atom(f"{text}.{name}", (path,), TREE_VALUES[name])
+        if name in self._scope.values:
+            if not self._scope.is_sequence:
+                self._need_dependents(path, name, start)
+            elif path.links.count(Link.BEFORE) <= path.links.count(Link.AFTER) and path.anchor == Anchor.HEAD:
+                raise self._error(start, f"only earlier items have their '{name}' yet, as in w[-1].{name}")
+            return Atom(f"{text}.{name}", (path,), self._scope.values[name])
         name, attribute = self._attribute(name, start)
         return Atom(f"{text}.{name}", (path,), attribute)
 
@@ -100,11 +102,13 @@ class ConjunctionReader:
                 raise self._error(step, f"an address takes at most {_MAX_LINKS} steps; shorten it")
 
     def _attribute(self, name: str, start: int) -> tuple[str, Attribute]:
-        if name not in ATTRIBUTES:
+        scope = self._scope
+        if name not in scope.attributes:
             field_name = {"pos": "upos", "tag": "upos", "word": "form", "deprel": "label", "dep": "label"}
-            hint = suggestion(field_name.get(name, name), [*ATTRIBUTES, *TREE_VALUES, "l1", "l2", "r1", "r2"])
+            steps = [] if scope.is_sequence else ["l1", "l2", "r1", "r2"]
+            hint = suggestion(field_name.get(name, name), [*scope.attributes, *scope.values, *steps])
             raise self._error(start, f"unknown attribute '{name}'; {hint}")
-        attribute = ATTRIBUTES[name]
+        attribute = scope.attributes[name]
         if not self._take(r"\[\s*"):
             return name, attribute
         if attribute.column in (Column.FEATS, Column.MISC):

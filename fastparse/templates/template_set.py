@@ -77,13 +77,14 @@ def parse_templates(source: str, name: str) -> TemplateSet:
     sections = reader.sections
     main, pruning = sections["main"], sections.get("@pruning", {})
     if not main:
-        example = "h.upos d.upos" if reader.family == "graph" else "s0.upos s1.upos"
+        example = {"graph": "h.upos d.upos", "transition": "s0.upos s1.upos"}.get(reader.family, "w.lower")
         raise FastparseError(f"{name}: no template scores the tree; add one, such as '{example}'")
     if reader.family == "graph" and not pruning:
         raise FastparseError(
             f"{name}: @pruning has no template; add some, or remove it to get the usual ones"
         )
-    labels = {label_template(template) for template in sections.get("@labels") or main}
+    labelling = (sections.get("@labels") or main) if "@labels" in SCOPES[reader.family] else {}
+    labels = {label_template(template) for template in labelling}
     return TemplateSet(
         "\n".join(lines), reader.family, _ordered(main), _ordered(labels), _ordered(pruning), sections
     )

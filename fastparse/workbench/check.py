@@ -3,7 +3,7 @@
 import dataclasses
 import logging
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,11 @@ from fastparse.drawing.text import columns
 from fastparse.errors import suggestion
 from fastparse.learners.recorder import Recorder
 from fastparse.pipeline.presets import choose_settings
+from fastparse.pipeline.settings import STEPS
+from fastparse.pipeline.step_training import step_trainer
+from fastparse.pipeline.trainer import Trainer
 from fastparse.pipeline.tree_trainer import TreeTrainer
-from fastparse.templates.atoms import Atom, Attribute, Template, template_text
+from fastparse.templates.atoms import SCOPES, Atom, Attribute, Template, template_text
 from fastparse.templates.template_set import TemplateSet, label_template
 from fastparse.templates.words import SPECIAL_VALUES, Words
 
@@ -53,34 +56,44 @@ def check(name: str, templates: TemplateSet, treebank: Treebank | None) -> Itera
         yield from columns(rows, right=[0, 1])
     for line, warning in sorted(warnings):
         log.warning("%s:%d: %s", name, line, warning)
-    counts = {"the tree": templates.main, "labels": templates.labels, "pruning": templates.pruning}
+    counts = {
+        "its labels" if templates.family in STEPS else "the tree": templates.main,
+        "labels": templates.labels,
+        "pruning": templates.pruning,
+    }
     listed = ", ".join(f"{len(each)} for {purpose}" for purpose, each in counts.items() if each)
     yield f"{name}: {templates.family} templates: {listed}; warnings: {len(warnings)}"
 
 
-def _survey(templates: TemplateSet, treebank: Treebank) -> dict[tuple[str, Template], _Seen]:
-    """Over the oracle's decisions, or the parts of the gold trees."""
+def _record(templates: TemplateSet, treebank: Treebank) -> tuple[Trainer[Any], dict[str, Recorder]]:
+    if templates.family in STEPS:
+        return (step := step_trainer(templates, treebank, None, seed=1)), step.record(with_atoms=True)
     graph = templates.family == "graph"
     multi_root = bool((treebank.heads == 0).sum() > len(treebank.spans))
     settings = choose_settings(
         None, templates.family, decoder="mst" if graph else None, multi_root=multi_root
     )
     trainer = TreeTrainer.of(settings, templates, treebank, skip_invalid=True)
-    model, (attributes, spans, heads, labels) = trainer.model, trainer.gold
-    if graph:
-        recorders = {name: Recorder(*task, with_atoms=True) for name, task in model.tasks.items()}
-        whole = spans[[heads[start:end].min() >= 0 for start, end in spans.tolist()]]
-        dataclasses.replace(model, guides={**recorders}).graph_search("record").recite(
-            Words(attributes, whole, heads, labels)
-        )
-    else:
-        recorders = trainer.record(with_atoms=True)
+    if not graph:
+        return trainer, trainer.record(with_atoms=True)
+    attributes, spans, heads, labels = trainer.gold
+    recorders = {name: Recorder(*task, with_atoms=True) for name, task in trainer.model.tasks.items()}
+    whole = spans[[heads[start:end].min() >= 0 for start, end in spans.tolist()]]
+    listener = dataclasses.replace(trainer.model, guides={**recorders}).graph_search("record")
+    listener.recite(Words(attributes, whole, heads, labels))
+    return trainer, recorders
+
+
+def _survey(templates: TemplateSet, treebank: Treebank) -> dict[tuple[str, Template], _Seen]:
+    """Over the oracle's decisions, or the parts of the gold trees."""
+    trainer, recorders = _record(templates, treebank)
+    model = trainer.model
     seen = {}
     for name, recorder in recorders.items():
         program, keys = model.tasks[name].program, recorder.keys()
         empty = [len(keys) and np.isin(values, SPECIAL_VALUES).all() for values in recorder.atoms().T]
         for template, values in zip(program.templates, keys.T, strict=True):
-            section = f"@{name}" if name in ("labels", "pruning") else "main"
+            section = f"@{name}" if f"@{name}" in SCOPES[templates.family] else "main"
             seen[section, template] = _Seen(
                 len(np.unique(values)), [a for a in template if empty[program.places[a]]]
             )

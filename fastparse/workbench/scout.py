@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from fastparse.corpus.batch import Column
 from fastparse.corpus.treebank import Treebank
 from fastparse.learners.guide import Guide
+from fastparse.pipeline.component import Task
 from fastparse.pipeline.learning import learn
-from fastparse.pipeline.model import Model, Task
+from fastparse.pipeline.model import Model
 from fastparse.pipeline.settings import LEARNERS
 from fastparse.pipeline.trainer import folds
 from fastparse.pipeline.tree_trainer import TreeTrainer

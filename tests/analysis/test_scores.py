@@ -15,7 +15,7 @@ def official(gold, system):
         with open(path, encoding="utf-8") as stream:
             loaded.append(udeval.load_conllu(stream, str(path), {}))
     results = udeval.evaluate(*loaded)
-    return pytest.approx({name: 100 * results[name].f1 for name in ("UAS", "LAS", "CLAS")})
+    return pytest.approx({name: 100 * results[name].f1 for name in fastparse.evaluate(gold, system)})
 
 
 def is_valid(path):
@@ -27,10 +27,10 @@ def test_scores_by_hand(write):
     tags = ["NOUN", "VERB", "NOUN", "PUNCT"]
     gold = write(conllu([2, 0, 2, 2], ["nsubj:pass", "root", "obj", "punct"], upos=tags), "gold")
     system = write(conllu([2, 0, 2, 3], ["nsubj", "root", "det", "punct"]), "system")
-    assert fastparse.evaluate(gold, system) == {"UAS": 75, "LAS": 50, "CLAS": 80} == official(gold, system)
-    assert fastparse.evaluate(gold, system, punct=False) == pytest.approx(
-        {"UAS": 100, "LAS": 200 / 3, "CLAS": 80}
-    )
+    assert (scores := fastparse.evaluate(gold, system)) == official(gold, system)
+    assert [scores[name] for name in ("UAS", "LAS", "CLAS", "UPOS")] == [75, 50, 80, 0]
+    scores = fastparse.evaluate(gold, system, punct=False)
+    assert [scores[name] for name in ("UAS", "LAS", "CLAS")] == pytest.approx([100, 200 / 3, 80])
 
 
 def test_punctuation_under_another_tag_set(write):
@@ -44,7 +44,6 @@ def test_punctuation_under_another_tag_set(write):
     [
         (conllu([0, 1], forms=["w1", "x"]), "system:2: the word is 'x', but .*gold:2 has 'w2'"),
         (conllu([0]), "gold:2: the other file ends before this word"),
-        (conllu([0]) + conllu([0], forms=["w2"]), "system:3: a sentence starts here or at .*gold:2"),
         (conllu([0, "_"]), "system:2: HEAD is _"),
         (conllu([2, 1]), "system:1: .*cycle"),
         ("", "system: the file holds no sentences"),

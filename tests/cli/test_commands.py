@@ -27,11 +27,9 @@ def test_train_parse_evaluate_info(tmp_path):
     assert "\r" not in trained.stderr
     assert trained.stdout == ""
     run("parse", SAMPLE, "-m", model, "-o", parsed)
-    assert json.loads(run("evaluate", SAMPLE, parsed, "--json").stdout) == {
-        "UAS": 100,
-        "LAS": 100,
-        "CLAS": 100,
-    }
+    assert json.loads(run("evaluate", SAMPLE, parsed, "--json").stdout) == dict.fromkeys(
+        ["UAS", "LAS", "CLAS", "Tokens", "Sentences", "Words", "UPOS", "XPOS", "UFeats", "Lemmas"], 100
+    )
     assert run("evaluate", SAMPLE, parsed, "--no-punct").stdout.split()[:2] == ["UAS", "100.00"]
     info = " ".join(run("info", model).stdout.split())
     assert all(part in info for part in ["beam 3", "sentences 40", "LAS 100.0", "@parser transition"])

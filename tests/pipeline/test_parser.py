@@ -42,7 +42,7 @@ def test_the_public_names_are_pinned():
         "train",
     ]
     members = {
-        fastparse.Parser: ["parse", "parse_file", "save"],
+        fastparse.Parser: ["parse", "parse_file", "parse_text", "save"],
         fastparse.Sentence: ["comments", "from_words", "words"],
     }
     assert {kind: [name for name in dir(kind) if name[0] != "_"] for kind in members} == members

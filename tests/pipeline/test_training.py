@@ -11,7 +11,7 @@ from fastparse.templates.template_set import shipped_names
 
 def model_bytes(path, **flags):
     stream = io.BytesIO()
-    write_model(fastparse.train(path, **flags)._model, stream)
+    write_model(fastparse.train(path, **flags)._pipeline, stream)
     return stream.getvalue()
 
 

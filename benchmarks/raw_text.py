@@ -1,0 +1,72 @@
+"""Trains with --text and scores from raw text: raw_text.py TREEBANKS OUTPUT [UDPIPE_MODEL]
+
+With a UDPipe model for English, this also times both whole pipelines.
+"""
+
+import statistics
+import sys
+from pathlib import Path
+
+from six_treebanks import TREEBANKS
+
+import fastparse
+from fastparse.benchmark import udpipe
+from fastparse.benchmark.report import markdown_table
+from fastparse.benchmark.runs import COPIES, find_splits
+from fastparse.benchmark.stopwatch import Usage, measure
+from fastparse.corpus.tokens import read_tokens
+from fastparse.corpus.treebank import Treebank
+
+SCORES = ["Words", "Sentences", "UPOS", "XPOS", "UFeats", "Lemmas", "LAS"]
+
+
+def raw_text(path: Path) -> str:
+    """With paragraphs where the newpar and newdoc lines mark them."""
+    return "".join(
+        "\n\n" * starts_paragraph + "".join(token.form + " " * token.space_after for token in tokens)
+        for tokens, starts_paragraph in read_tokens(Treebank.read([path]))
+    )
+
+
+def ours(*arguments: object) -> Usage:
+    return measure([sys.executable, "-m", "fastparse", *map(str, arguments)], {})
+
+
+def theirs(*arguments: object) -> Usage:
+    return measure([sys.executable, "-P", udpipe.__file__, "text", *map(str, arguments)], {})
+
+
+def cells(gold: Path, parsed: Path) -> list[str]:
+    scores = fastparse.evaluate(gold, parsed)
+    return [f"{scores[name]:.2f}" for name in SCORES]
+
+
+def main(treebanks: str, output: str, udpipe_model: str | None = None) -> None:
+    Path(output).mkdir(parents=True, exist_ok=True)
+    text, parsed, rows = Path(output, "text.txt"), Path(output, "parsed.conllu"), list[list[str]]()
+    for folder, name in reversed(TREEBANKS.items()):
+        splits, model = find_splits(Path(treebanks, folder)), Path(output, f"{folder}.model")
+        dev = ["--dev", splits["dev"]] if "dev" in splits else []
+        training = ours("train", splits["train"], *dev, "--text", "-o", model)
+        ours("parse", splits["test"], "-m", model, "-o", parsed)
+        given = cells(splits["test"], parsed)[-1]
+        text.write_text(raw_text(splits["test"]), "utf-8")
+        ours("parse", "--text", text, "-m", model, "-o", parsed)
+        rows.insert(0, [name, *cells(splits["test"], parsed), given, f"{training.cpu_seconds:.0f}"])
+    if udpipe_model:
+        theirs(udpipe_model, text, parsed)
+        rows.append(["UDPipe 1, EWT", *cells(splits["test"], parsed), "", ""])
+    print(markdown_table(["Test set", *SCORES, "LAS, gold tags", "Training, CPU s"], rows))
+    if udpipe_model:
+        whole, words = "\n\n".join(map(raw_text, splits.values())), len(Treebank.read(splits.values()).heads)
+        text.write_text(whole, "utf-8")
+        peer = words / theirs(udpipe_model, text, parsed).seconds
+        text.write_text("\n\n".join([whole] * COPIES), "utf-8")
+        usages = [ours("parse", "--text", text, "-m", model, "-o", parsed) for _ in range(3)]
+        speed = COPIES * words / statistics.median(usage.seconds for usage in usages)
+        print(f"{speed / peer:.0f} times UDPipe's {peer:,.0f} words/s")
+        print(f"EWT: {speed:,.0f} words/s in {usages[0].megabytes:.0f} MB")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,123 @@
+"""Matches the words of two tokenisations of one text, as the official UD scorer defines it."""
+
+import itertools
+import re
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastparse.corpus.tokens import read_tokens
+from fastparse.corpus.treebank import Treebank
+
+_SPACES = re.compile("[ \xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")  # Unicode's category Zs
+_MOST_CELLS = 4_000_000  # for one stretch of overlapping multiword tokens
+
+Span = tuple[int, int]
+
+
+class _Word(NamedTuple):
+    start: int  # of its token, among the characters that are not spaces
+    end: int
+    in_multiword: bool
+    form: str
+
+
+class Segmentation:
+    """`by_words`, places are counted in words: for two files that have the same ones."""
+
+    def __init__(self, treebank: Treebank, by_words: bool) -> None:
+        self.treebank, self.words, self.tokens, self.sentences = (
+            treebank,
+            list[_Word](),
+            set[Span](),
+            set[Span](),
+        )
+        forms, at = [], 0
+        for tokens, _ in read_tokens(treebank):
+            first = at
+            for token in tokens:
+                forms.append(_SPACES.sub("", token.form))
+                span = at, (at := at + (len(token.words) if by_words else len(forms[-1])))
+                self.tokens.add(span)
+                words = token.words if token.is_multiword else forms[-1:]
+                self.words += [_Word(*span, token.is_multiword, word.lower()) for word in words]
+            self.sentences.add((first, at))
+        self.text = "".join(forms)
+
+
+def align(gold: Segmentation, system: Segmentation) -> NDArray[np.int64]:
+    """For each gold word, the system's word or -1."""
+    _check_same_text(gold, system)
+    ours, theirs = gold.words, system.words
+    partners, g, s = np.full(len(ours), -1), 0, 0
+    while g < len(ours) and s < len(theirs):
+        if ours[g].in_multiword or theirs[s].in_multiword:
+            first_g, first_s, g, s = _overlapping(ours, theirs, g, s)
+            if (g - first_g) * (s - first_s) > _MOST_CELLS:
+                raise system.treebank.error(
+                    first_s, "thousands of multiword tokens overlap those of the gold file"
+                )
+            for i, j in _common_subsequence(ours[first_g:g], theirs[first_s:s]):
+                partners[first_g + i] = first_s + j
+        elif ours[g][:2] == theirs[s][:2]:
+            partners[g], g, s = s, g + 1, s + 1
+        elif ours[g].start <= theirs[s].start:
+            g += 1
+        else:
+            s += 1
+    return partners
+
+
+def _overlapping(ours: list[_Word], theirs: list[_Word], g: int, s: int) -> tuple[int, int, int, int]:
+    """The shortest stretch that holds the multiword token at hand and all that overlap it."""
+    end = (ours[g] if ours[g].in_multiword else theirs[s]).end
+    if not theirs[s].in_multiword:
+        s += theirs[s].start < ours[g].start
+    elif not ours[g].in_multiword:
+        g += ours[g].start < theirs[s].start
+    first_g, first_s = g, s
+    while True:
+        waiting = [*ours[g : g + 1], *theirs[s : s + 1]]
+        if not any(word.start < end if word.in_multiword else word.end <= end for word in waiting):
+            return first_g, first_s, g, s
+        word = min(waiting, key=lambda word: word.start)
+        end = max(end, word.end * word.in_multiword)
+        g, s = (g + 1, s) if g < len(ours) and word is ours[g] else (g, s + 1)
+
+
+def _common_subsequence(ours: list[_Word], theirs: list[_Word]) -> list[Span]:
+    longest = [[0] * (len(theirs) + 1) for _ in range(len(ours) + 1)]
+    for i, j in itertools.product(reversed(range(len(ours))), reversed(range(len(theirs)))):
+        same = ours[i].form == theirs[j].form
+        longest[i][j] = longest[i + 1][j + 1] + 1 if same else max(longest[i + 1][j], longest[i][j + 1])
+    pairs, i, j = [], 0, 0
+    while i < len(ours) and j < len(theirs):
+        if ours[i].form == theirs[j].form:
+            pairs.append((i, j))
+            i, j = i + 1, j + 1
+        else:
+            i, j = (i + 1, j) if longest[i][j] == longest[i + 1][j] else (i, j + 1)
+    return pairs
+
+
+def _check_same_text(gold: Segmentation, system: Segmentation) -> None:
+    if gold.text == system.text:
+        return
+    at = next(
+        i for i, (ours, theirs) in enumerate(itertools.zip_longest(gold.text, system.text)) if ours != theirs
+    )
+    g, s = (
+        next((i for i, word in enumerate(each.words) if word.end > at), len(each.words) - 1)
+        for each in (gold, system)
+    )
+    for longer, word, shorter, last in ((gold, g, system, s), (system, s, gold, g)):
+        if at == len(shorter.text):
+            raise longer.treebank.error(
+                word, f"the other file ends before this word, at {shorter.treebank.place(last)}"
+            )
+    found, expected = (
+        each.text[each.words[word].start : each.words[word].end][:40]
+        for each, word in ((system, s), (gold, g))
+    )
+    raise system.treebank.error(s, f"the word is '{found}', but {gold.treebank.place(g)} has '{expected}'")

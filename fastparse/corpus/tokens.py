@@ -1,0 +1,49 @@
+"""The tokens of a treebank: what stands in the text, as against the words that they hold."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fastparse.corpus.batch import Batch
+from fastparse.corpus.treebank import Treebank
+
+_NO_SPACE = re.compile(r"(?:^|\|) *SpaceAfter *= *No *(?:\||$)", re.IGNORECASE)
+_NEW_PARAGRAPH = re.compile(r"^# *new(?:par|doc)\b", re.MULTILINE | re.IGNORECASE)
+
+
+class Token(NamedTuple):
+    form: str
+    words: list[str]
+    is_multiword: bool
+    space_after: bool
+
+
+class Tokens(NamedTuple):
+    """Of one sentence."""
+
+    tokens: list[Token]
+    starts_paragraph: bool
+
+
+def read_tokens(treebank: Treebank) -> list[Tokens]:
+    return [sentence for batch in treebank.batches for sentence in _sentences(batch)]
+
+
+def _sentences(batch: Batch) -> Iterator[Tokens]:
+    for text in batch.conllu().decode().split("\n\n")[:-1]:
+        tokens: list[Token] = []
+        covered = 0  # the last word of the latest multiword token
+        for line in text.split("\n"):
+            if line.startswith("#"):
+                continue
+            fields = line.split("\t")
+            number, form = fields[0].strip(" "), fields[1].strip(" ") or "_"
+            space_after = not _NO_SPACE.search(fields[9])
+            if "-" in number:
+                tokens.append(Token(form, [], True, space_after))
+                covered = int(number.partition("-")[2])
+            elif "." not in number and int(number) <= covered:
+                tokens[-1].words.append(form)
+            elif "." not in number:
+                tokens.append(Token(form, [form], False, space_after))
+        yield Tokens([token for token in tokens if token.words], bool(_NEW_PARAGRAPH.search(text)))

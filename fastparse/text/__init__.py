@@ -1,0 +1,3 @@
+"""Private: the decoders that turn raw text into tagged words."""
+
+__all__: list[str] = []

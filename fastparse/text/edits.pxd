@@ -1,0 +1,15 @@
+cimport cython
+from libc.stdint cimport int32_t, uint32_t
+
+from fastparse.corpus.batch cimport Text
+
+
+@cython.final
+cdef class Edits:
+    cdef const uint32_t[::1] characters
+    cdef const int32_t[:, ::1] scripts   # where each of the four strings starts, the end, the case, whole
+    cdef int growth                      # the most bytes that a script adds
+    cdef int most_words
+
+    cdef bint fits(self, int script, Text form) noexcept nogil
+    cdef char* apply(self, int script, Text form, char* out) noexcept nogil

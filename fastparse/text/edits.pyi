@@ -1,0 +1,16 @@
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastparse.corpus.batch import Batch
+from fastparse.text.scripts import Script
+
+LONGEST_FORM: int
+
+def comparable(text: str, lower: bool) -> str: ...
+
+class Edits:
+    def __init__(self, scripts: Sequence[Script]) -> None: ...
+    def results(self, batch: Batch, scripts: NDArray[np.int32]) -> tuple[bytes, NDArray[np.int32]]: ...
+    def split(self, batch: Batch, scripts: NDArray[np.int32]) -> bytes: ...

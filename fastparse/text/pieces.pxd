@@ -1,0 +1,17 @@
+cimport cython
+from libc.stdint cimport int32_t
+
+from fastparse.corpus.batch cimport Text
+
+
+cpdef enum Gap:  # what follows a piece
+    NOTHING, SPACE, LINE_BREAK, BLANK_LINE
+
+
+@cython.final
+cdef class Pieces:
+    cdef readonly bytes text
+    cdef readonly int n
+    cdef int32_t[::1] start_array, end_array, gap_array
+
+    cdef int cut(self, Text text) except -1 nogil

@@ -1,0 +1,41 @@
+"""Edit scripts, which turn a form into its lemma, or a token into its words with tabs between them."""
+
+import difflib
+import json
+from typing import NamedTuple
+
+from fastparse.text.edits import comparable
+
+AS_IT_IS, FIRST_LOWER, ALL_LOWER = range(3)
+
+
+class Script(NamedTuple):
+    """Change the case, then replace both ends. A `whole` script fits only the form that is its old end."""
+
+    case: int = AS_IT_IS
+    old_start: str = ""
+    new_start: str = ""
+    old_end: str = ""
+    new_end: str = ""
+    whole: bool = False
+
+    @property
+    def name(self) -> str:
+        return json.dumps(self, ensure_ascii=False)
+
+    @classmethod
+    def named(cls, name: str) -> "Script":
+        return cls(*json.loads(name))
+
+
+def script_between(form: str, target: str) -> Script:
+    """The one that keeps the longest stem. A token's stem lies in its first word: the rest is a suffix."""
+    kept, wanted = -1, comparable(target.partition("\t")[0], lower=False)
+    for case, n_lowered in enumerate((0, 1, len(form))):
+        cased = comparable(form[:n_lowered], lower=True) + comparable(form[n_lowered:], lower=False)
+        at, there, size = difflib.SequenceMatcher(None, cased, wanted, autojunk=False).find_longest_match()
+        if size > kept:
+            kept, old = size, comparable(form, lower=True)
+            new = comparable(target, lower=False)
+            best = Script(case, old[:at], new[:there], old[at + size :], new[there + size :])
+    return best if kept else Script(old_end=old, new_end=new, whole=True)

@@ -1,0 +1,15 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from fastparse.corpus.batch import Batch
+from fastparse.learners.scorer import Scorer
+from fastparse.templates.words import Words
+from fastparse.text.edits import Edits
+
+class LeftToRight:
+    def __init__(
+        self, scorer: Scorer, masks: NDArray[np.float32], shown: NDArray[np.int32], restart: int
+    ) -> None: ...
+    def parse(self, words: Words) -> None: ...
+    def learn(self, words: Words) -> None: ...
+    def edit(self, words: Words, edits: Edits, batch: Batch) -> None: ...

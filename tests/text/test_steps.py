@@ -1,0 +1,138 @@
+"""Training the steps before the parser, and tagging CoNLL-U. The trees here are model-labelled."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import INPUTS, SAMPLE, conllu, run, word_rows
+
+import fastparse
+from fastparse import FastparseError, Sentence
+from fastparse.corpus.sentence import as_batch
+from fastparse.learners.factored import Factored, Factors
+from fastparse.learners.guide import Guide
+from fastparse.pipeline.model_file import BUNDLED
+from fastparse.templates.template_set import parse_templates
+from fastparse.text.edits import Edits
+from fastparse.text.scripts import Script, script_between
+
+CONTRACTED = (
+    "1\tIl\til\tPRON\t_\t_\t2\tnsubj\t_\t_\n2\tvient\tvenir\tVERB\t_\t_\t0\troot\t_\t_\n3-4\tdu\t_\t_\t_\t_\t_\t_\t_\t_\n"
+    "3\tde\tde\tADP\t_\t_\t5\tcase\t_\t_\n4\tle\tle\tDET\t_\t_\t5\tdet\t_\t_\n"
+    "5\tViet Nam\tViet Nam\tPROPN\t_\t_\t2\tobl\t_\tSpaceAfter=No\n6\t.\t.\tPUNCT\t_\t_\t2\tpunct\t_\t_\n\n"
+)
+WORD = st.text("abAB\u00e9\u0130\u00df'\U0001f9a6", min_size=1, max_size=8)
+
+
+def edited(script, form):
+    text, _ = Edits([Script(), script]).results(as_batch([Sentence.from_words([form])]), np.int32([1]))
+    return text.decode()
+
+
+@given(WORD, st.lists(WORD, min_size=1, max_size=3).map("\t".join))
+def test_a_script_gives_its_own_target(form, target):
+    assert edited(Script.named(script_between(form, target).name), form) == target
+
+
+@pytest.mark.parametrize(
+    ("form", "target", "other", "expected"),
+    [
+        ("Tried", "try", "Cried", "cry"),
+        ("gesagt", "sagen", "gefragt", "fragen"),
+        ("don't", "do\tn't", "isn\u2019t", "is\tn\u2019t"),
+    ],
+)
+def test_a_script_carries_over(form, target, other, expected):
+    assert edited(script_between(form, target), other) == expected
+
+
+def test_a_class_scores_the_sum_of_its_parts():
+    class Powers(Guide):
+        def forward(self, keys):
+            return [1, 2, 4, 8]
+
+    factored = Factored(Powers(1, 4), Factors([["N", "Sing"], ["N", "Plur"], ["V", "Sing"], ["V"]]))
+    assert factored.predict(np.zeros((1, 1), np.uint32)).tolist() == [[3, 5, 10, 8]]
+
+
+def test_contractions_and_words_with_spaces_are_learned(write, tmp_path):
+    fastparse.train(write(CONTRACTED * 40), text=True).save(tmp_path / "m")
+    parser = fastparse.load(tmp_path / "m")
+    first, second = parser.parse_text("Il vient du Viet\nNam. Il vient du Viet Nam.")
+    assert str(first) == "# newpar\n# sent_id = 1\n# text = Il vient du Viet Nam.\n" + CONTRACTED
+    assert second.words == first.words
+    parser.save(tmp_path / "again")
+    assert (tmp_path / "again").read_bytes() == (tmp_path / "m").read_bytes()
+
+
+def test_a_treebank_without_lemmas_or_space_after(write):
+    text = (
+        conllu([0, 1], forms=["Go", "."], upos=["VERB", "PUNCT"])
+        .replace("Go\tGo", "Go\t_")
+        .replace(".\t.", ".\t_")
+    )
+    (sentence,) = fastparse.train(write(text * 40), text=True).parse_text("Go.")
+    assert [word[1:4] for word in sentence.words] == [("Go", "_", "VERB"), (".", "_", "PUNCT")]
+
+
+def test_only_untagged_sentences_are_tagged(write):
+    given = conllu([0, 1], forms=["Otters", "swam"], upos=["X", "_"])
+    bare = "1\tOtters\tmine\t_\t_\t_\t_\t_\t_\tA=b\n2\tswim\t_\t_\t_\t_\t_\t_\t_\t_\n\n"
+    kept, filled = word_rows(run("parse", write(given + bare)).stdout)
+    assert [row[:6] for row in kept] == [row[:6] for row in word_rows(given)[0]]
+    assert [(row[2], row[3], row[9]) for row in filled] == [("mine", "NOUN", "A=b"), ("swim", "VERB", "_")]
+    replaced = word_rows(run("parse", write(given + bare), "--retag").stdout)
+    assert [rows[0][2:4] for rows in replaced] == [["otter", "NOUN"]] * 2
+
+
+def test_a_model_without_a_tagger_says_so(model):
+    for flag in ("--text", "--retag"):
+        result = run("parse", SAMPLE, "-m", model, flag)
+        assert (result.exit_code, result.stdout) == (1, "")
+        assert "train one with --text" in result.stderr
+    assert "--text" in run("parse", INPUTS / "untagged.conllu", "-m", model).stderr
+    assert "--text" in run("parse", INPUTS / "plain_text.txt").stderr
+
+
+def test_own_templates_for_a_step(write):
+    own = write("@parser tagger\nw.lower w[-1].upos", "t")
+    parser = fastparse.train(SAMPLE, text=True, templates=[own, "graph"], preset="crf")
+    assert len(parser._steps["tagger"].templates.main) == 1
+    assert "HeadProb=" in str(next(parser.parse_text("Otters swim.", confidence=True)))
+    assert "w.lower w[-1].upos" in run("templates", "check", own, SAMPLE).stdout
+    with pytest.raises(FastparseError, match="for the tagger, which only train --text trains"):
+        fastparse.train(SAMPLE, templates=own)
+    with pytest.raises(FastparseError, match="already holds the templates of the tagger"):
+        fastparse.train(SAMPLE, text=True, templates=[own, "tagger"])
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("w.upos", "only earlier items"),
+        ("w[+1].label", "only earlier items"),
+        ("w.lemma", "unknown attribute 'lemma'"),
+    ],
+)
+def test_a_tagger_cannot_read_its_answers(line, message):
+    with pytest.raises(FastparseError, match=message):
+        parse_templates(f"@parser tagger\n{line}", "f")
+
+
+def test_faults_keep_their_lines(tmp_path):
+    result = run("train", INPUTS / "gold_cycle.conllu", "--text", "-o", tmp_path / "m")
+    assert result.stderr.count("\n") == 1
+    assert ":10: words 1 and 2" in result.stderr
+    result = run("train", INPUTS / "gold_partial.conllu", "--text", "-o", tmp_path / "m")
+    assert ":10: DEPREL is _" in result.stderr
+
+
+def test_init_keeps_the_steps():
+    parser = fastparse.train(SAMPLE, init=BUNDLED, epochs=1)
+    assert [word.upos for word in next(parser.parse_text("Otters swim.")).words] == ["NOUN", "VERB", "PUNCT"]
+
+
+def test_the_bundled_model_is_small_and_credited():
+    assert BUNDLED.stat().st_size < 15e6
+    assert "CC BY-SA 4.0" in BUNDLED.with_name("README.md").read_text()
+    assert "\ntagger:\n" in run("info").stdout
