@@ -16,4 +16,4 @@ def trace(path: str, sentence: int | None, model: str | None, explain: bool, enc
     from fastparse.pipeline.model_file import read_model
     from fastparse.workbench.trace import trace as tables
 
-    options.write("-", tables(path, sentence, read_model(model).parser if model else None, explain, encoding))
+    options.write("-", tables(path, sentence, read_model(model) if model else None, explain, encoding))

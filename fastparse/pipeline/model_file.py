@@ -103,7 +103,7 @@ def _read_archive(archive: zipfile.ZipFile) -> Pipeline:
             "facts": {title: dict(group) for title, group in stored[name]["facts"].items()},
         }
 
-    for name in STEPS if len(stored) > 1 else ():
+    for name in STEPS if stored.keys() & {*STEPS} else ():
         dictionary = Dictionary(**_arrays(archive, f"{name}/dictionary/"))
         steps[name] = Step(labels=stored[name]["labels"], dictionary=dictionary, **basics(name))
         if steps[name].name != name:

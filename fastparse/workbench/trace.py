@@ -7,12 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from fastparse.corpus.batch import UNKNOWN, Batch, Column
-from fastparse.corpus.reader import composed
+from fastparse.corpus.reader import composed, rescanned
 from fastparse.drawing.figure import MAX_WORDS
 from fastparse.drawing.text import columns, visible
 from fastparse.errors import FastparseError
 from fastparse.graph.search import GraphSearch
 from fastparse.pipeline.model import Model
+from fastparse.pipeline.model_file import Pipeline
+from fastparse.pipeline.preprocessing import tag
 from fastparse.templates.words import Words
 from fastparse.transition.greedy import Greedy
 from fastparse.transition.oracle import ACTION_NAMES, derivation
@@ -28,12 +30,18 @@ class _Row(NamedTuple):
     reasons: list[str]
 
 
-def trace(path: str, number: int | None, model: Model | None, explain: bool, encoding: str) -> Iterator[str]:
-    if explain and (not model or model.settings.learner == "mlp"):
+def trace(
+    path: str, number: int | None, pipeline: Pipeline | None, explain: bool, encoding: str
+) -> Iterator[str]:
+    if explain and (not pipeline or pipeline.parser.settings.learner == "mlp"):
         raise FastparseError("--explain needs a linear model after -m, such as one of the preset fast or crf")
     for count, sentence in numbered(path, number, encoding):
         sentence.refuse_longer(MAX_WORDS, f"a trace takes {MAX_WORDS}")
-        rows = list(_of_model(composed(sentence), model, explain) if model else _of_oracle(sentence))
+        if pipeline and pipeline.steps:
+            sentence = tag(pipeline.steps, rescanned(sentence, sentence.conllu()), retag=False)
+        rows = list(
+            _of_model(composed(sentence), pipeline.parser, explain) if pipeline else _of_oracle(sentence)
+        )
         lines = [f"Sentence {count}"]
         for line, row in zip(columns([row.cells for row in rows], right=[0]), rows, strict=True):
             lines += [line, *(f"        {visible(reason)}" for reason in row.reasons)]

@@ -5,6 +5,7 @@ from support import INPUTS, SAMPLE, conllu, noise_treebank, run, word_rows
 
 import fastparse
 from fastparse.corpus.sentence import as_batch
+from fastparse.pipeline.model_file import BUNDLED
 from fastparse.templates.words import Words
 from fastparse.workbench import explanation
 
@@ -63,3 +64,7 @@ def test_refusals():
     assert (
         ":3: HEAD is _, and the oracle needs a whole tree" in run("trace", INPUTS / "unparsed.conllu").stderr
     )
+
+
+def test_a_model_with_a_tagger_tags_first():
+    assert "s0.upos=VERB" in run("trace", INPUTS / "untagged.conllu", "-m", BUNDLED, "--explain").stdout
