@@ -76,5 +76,5 @@ def test_faults_are_named(folder, write):
 
 def test_the_interval_of_independent_words_is_the_binomial_one():
     correct = np.arange(2500) % 2 == 0
-    low, high = las_interval([Comparison(np.arange(2500), *[correct] * 4)])
+    low, high = las_interval([Comparison(np.arange(2500), np.arange(2500), *[correct] * 4)])
     assert (low, high) == pytest.approx((50 - 1.96, 50 + 1.96), abs=0.2)

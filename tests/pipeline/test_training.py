@@ -6,6 +6,7 @@ from support import SAMPLE, assert_valid_trees, conllu, noise_treebank
 import fastparse
 from fastparse.pipeline.model_file import write_model
 from fastparse.pipeline.presets import PRESETS
+from fastparse.pipeline.settings import STEPS
 from fastparse.templates.template_set import shipped_names
 
 
@@ -28,7 +29,9 @@ def test_the_seed_decides_the_bytes(preset):
 
 @pytest.mark.parametrize("name", shipped_names())
 def test_shipped_templates_learn(tmp_path, name):
-    assert scores(fastparse.train(SAMPLE, templates=name, epochs=30), SAMPLE, tmp_path)["LAS"] > 85
+    parser = fastparse.train(SAMPLE, templates=name, epochs=30, text=name in STEPS)
+    parser.parse_file(SAMPLE, tmp_path / "parsed", retag=name in STEPS)
+    assert min(fastparse.evaluate(SAMPLE, tmp_path / "parsed").values()) > 85
 
 
 @pytest.mark.parametrize(("heads", "decoder"), [([2, 0, 2, 3], "eisner"), ([3, 0, 2, 2], "mst")])
