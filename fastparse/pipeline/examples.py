@@ -52,7 +52,11 @@ class Examples:
 
 
 def make_examples(
-    treebank: Treebank, multi_root: bool, skip_invalid: bool, partial: bool, known: LabelSet | None
+    treebank: Treebank,
+    multi_root: bool,
+    skip_invalid: bool,
+    partial: bool = False,
+    known: LabelSet | None = None,
 ) -> Examples:
     spans = usable_spans(treebank, multi_root, skip_invalid, partial)
     used = word_mask(spans, len(treebank.heads))

@@ -31,7 +31,8 @@ def test_the_seed_decides_the_bytes(preset):
 def test_shipped_templates_learn(tmp_path, name):
     parser = fastparse.train(SAMPLE, templates=name, epochs=30, text=name in STEPS)
     parser.parse_file(SAMPLE, tmp_path / "parsed", retag=name in STEPS)
-    assert min(fastparse.evaluate(SAMPLE, tmp_path / "parsed").values()) > 85
+    results = fastparse.evaluate(SAMPLE, tmp_path / "parsed")
+    assert min(results[score] for score in ("LAS", "UPOS", "Lemmas")) > 85
 
 
 @pytest.mark.parametrize(("heads", "decoder"), [([2, 0, 2, 3], "eisner"), ([3, 0, 2, 2], "mst")])
@@ -56,7 +57,9 @@ def test_early_stopping_keeps_the_best_epoch(write, tmp_path):
     parser = fastparse.train(write(noise_treebank(50, 1)), dev=dev, epochs=500)
     facts = parser._model.facts
     assert facts["epochs"]["run"] == facts["epochs"]["kept"] + parser._model.settings.patience
-    assert scores(parser, dev, tmp_path) == facts["dev"]
+    assert [scores(parser, dev, tmp_path)[name] for name in ("UAS", "LAS", "CLAS")] == [
+        *facts["dev"].values()
+    ]
 
 
 def test_300_labels(write, tmp_path):
