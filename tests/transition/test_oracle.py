@@ -62,7 +62,7 @@ def test_arc_standard_builds_exactly_the_projective_trees(heads):
 
 
 def test_real_treebanks_are_replayed(treebanks):
-    treebank = Treebank(sorted(treebanks.glob("*/*.conllu")))
+    treebank = Treebank.read(sorted(treebanks.glob("*/*.conllu")))
     for start, end in treebank.spans.tolist():
         heads = treebank.heads[start:end].tolist()
         moves = derivation(heads)
