@@ -53,7 +53,7 @@ class Annotator:
         heads, labels = np.full((2, batch.n_words), UNKNOWN, np.int32)
         if self.keep_arcs:
             heads, labels, names = _given_arcs(Treebank([(batch.name, [batch])]), model)
-        words = Words(model.encode(composed(batch)), batch.spans, heads.copy(), labels.copy())
+        words = Words(model.encode(composed(batch)), batch.spans, heads, labels)
         parses = Parses(k, batch.n_words, batch.n_sentences)
         if model.settings.family == "graph":
             model.graph_search().rank(words, parses, model.temperatures if self.confidence else None)

@@ -80,10 +80,8 @@ def train_steps(
     log.info("jackknifing: each fifth of the data is tagged by a model of the rest")
     labels, retagged = _jackknifed(trainers["tagger"]), []
     for batch in treebank.batches:
-        batch, labels = (
-            with_tags(steps["tagger"], batch, labels[: batch.n_words], True),
-            labels[batch.n_words :],
-        )
+        own_labels, labels = labels[: batch.n_words], labels[batch.n_words :]
+        batch = with_tags(steps["tagger"], batch, own_labels, True)
         retagged.append(with_lemmas(steps["lemmatizer"], batch, np.ones(batch.n_words, bool), True))
     tagged_dev = _joined([tag(steps, batch, retag=True) for batch in dev.batches]) if dev else None
     return steps, _joined(retagged), tagged_dev

@@ -62,9 +62,8 @@ def train(
     trees = Treebank.read(as_paths(treebank), encoding)
     if text:
         check_templates(settings, chosen)
-        for each in filter(
-            None, [trees, held_out] * (not skip_invalid)
-        ):  # a fault should not wait for the steps
+        # A fault in a tree should not wait for the steps to train.
+        for each in [] if skip_invalid else filter(None, [trees, held_out]):
             usable_spans(each, settings.multi_root, skip_invalid, settings.family == "graph", quiet=True)
         steps, trees, held_out = train_steps(for_steps, trees, held_out, settings.seed)
     trainer = TreeTrainer.of(settings, chosen, trees, held_out, skip_invalid, start.labels if start else None)
