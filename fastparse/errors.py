@@ -7,6 +7,11 @@ class FastparseError(ValueError):
     """Bad input, templates, settings or model. The message names the file, the line and the cause."""
 
 
+class MissingExtraError(FastparseError):
+    def __init__(self, need: str, extra: str) -> None:
+        super().__init__(f"{need}; in the clone of fastparse, run: pip install '.[{extra}]'")
+
+
 def error_at(name: str, line: int, cause: str) -> FastparseError:
     return FastparseError(f"{name}:{line}: {cause}")
 

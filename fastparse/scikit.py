@@ -10,9 +10,10 @@ from fastparse.analysis.scores import Comparison
 from fastparse.corpus.files import FilePath
 from fastparse.corpus.sentence import Sentence, as_treebank
 from fastparse.pipeline import instances as _instances
+from fastparse.pipeline.configuration import configure, configure_members
 from fastparse.pipeline.model_file import Pipeline
 from fastparse.pipeline.parser import Parser
-from fastparse.pipeline.training import configure, fit
+from fastparse.pipeline.training import fit_members
 from fastparse.pipeline.tree_trainer import TreeTrainer
 
 __all__ = ["Instances", "ParserEstimator"]
@@ -66,10 +67,11 @@ class ParserEstimator(BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Sequence[Sentence], y: object = None) -> Self:
         """Train, and keep the result as `parser_`. The trees are in `X`, so `y` is ignored."""
         flags = self.get_params(deep=False)
-        if (classifier := flags.pop("classifier")) is not None:
-            flags["learner"] = "svm"
-        trainer = TreeTrainer.of(*configure(**flags), as_treebank(X))
-        model = fit(trainer) if classifier is None else _instances.Instances(trainer).fit(classifier)
+        if (classifier := flags.pop("classifier")) is None:
+            model = fit_members(configure_members(**flags), as_treebank(X))
+        else:
+            trainer = TreeTrainer.of(*configure(**flags | {"learner": "svm"}), as_treebank(X))
+            model = _instances.Instances(trainer).fit(classifier)
         self.parser_ = Parser(Pipeline(model))
         return self
 

@@ -1,10 +1,12 @@
 """Helpers for all the tests. Every tree written here is model-labelled or random."""
 
 import functools
+import importlib.util
 import itertools
 import random
 from pathlib import Path
 
+import pytest
 from click.testing import CliRunner
 from hypothesis import strategies as st
 
@@ -13,6 +15,7 @@ from fastparse.cli.main import cli
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "docs" / "sample.conllu"
 INPUTS = ROOT / "tests" / "inputs"
+needs_torch = pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="PyTorch is not installed")
 
 
 def run(*arguments, stdin=None):

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from fastparse.analysis.alignment import Segmentation, align
 from fastparse.corpus.batch import UNKNOWN, Column
 from fastparse.corpus.files import FilePath
+from fastparse.corpus.parses import Trees
 from fastparse.corpus.treebank import Treebank
 from fastparse.errors import FastparseError
 
@@ -22,12 +23,6 @@ _FEATURES = (  # UFeats counts only these
     "Tense Aspect Voice Evident Polarity Person Polite"
 )
 _WORD_TAGS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN SCONJ SYM VERB X"
-
-
-class Trees(NamedTuple):
-    heads: NDArray[np.int32]
-    names: list[str]
-    labels: NDArray[np.int32]  # indices into `names`, or UNKNOWN
 
 
 class Comparison(NamedTuple):
@@ -44,7 +39,7 @@ class Comparison(NamedTuple):
     def of(cls, gold: Treebank, system: Treebank, punct: bool = True) -> "Comparison":
         check_same_words(gold, system)
         for treebank in (gold, system):
-            _check_trees(treebank)
+            check_trees(treebank)
         counted = np.ones(len(gold.heads), bool) if punct else ~_punctuation(gold)
         return compare(gold, Trees(system.heads, *system.deprels), counted)
 
@@ -71,7 +66,7 @@ def score(gold: Treebank, system: Treebank, punct: bool) -> dict[str, float]:
     ours, theirs = Segmentation(gold, same), Segmentation(system, same)
     partners = np.arange(len(gold.heads)) if same else align(ours, theirs)
     for treebank in (gold, system):
-        _check_trees(treebank)
+        check_trees(treebank)
     found, total = np.flatnonzero(partners >= 0), len(gold.heads) + len(system.heads)
     results = {
         "Tokens": _percent(2 * len(ours.tokens & theirs.tokens), len(ours.tokens) + len(theirs.tokens)),
@@ -171,7 +166,7 @@ def check_same_words(gold: Treebank, system: Treebank) -> None:
         raise system.error(word, f"a sentence starts here or at {gold.place(word)}, but not in both files")
 
 
-def _check_trees(treebank: Treebank) -> None:
+def check_trees(treebank: Treebank) -> None:
     if (unknown := treebank.heads == UNKNOWN).any():
         raise treebank.error(int(unknown.argmax()), "HEAD is _, and scoring needs every word's head")
     for start, end in treebank.spans.tolist():

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fastparse.errors import FastparseError
-from fastparse.pipeline.training import configure
+from fastparse.pipeline.configuration import configure_members
 from fastparse.simd.dispatch import available_tiers
 from fastparse.templates.template_set import shipped_source
 
@@ -28,15 +28,24 @@ class Contestant:
     family: str = "transition"
     scores: str = "UDPipe"
     flags: tuple[str, ...] = ()
+    device: str = "cpu"
     recipe: str = ""  # its settings and templates: a model from another recipe is trained again
     environment: Mapping[str, str] = field(default_factory=dict)
 
     def training(self, model: Path, train: Path, dev: Path | None, seed: int) -> list[str]:
-        flags = [*self.flags, "--seed", str(seed), *(["--dev", str(dev)] if dev else [])]
+        flags = [
+            *self.flags,
+            "--device",
+            self.device,
+            "--seed",
+            str(seed),
+            *(["--dev", str(dev)] if dev else []),
+        ]
         return [sys.executable, "-m", "fastparse", "train", str(train), "-o", str(model), *flags]
 
     def parsing(self, model: Path, source: Path, target: Path) -> list[str]:
-        return [sys.executable, "-m", "fastparse", "parse", str(source), "-m", str(model), "-o", str(target)]
+        flags = ["-m", str(model), "-o", str(target), "--device", self.device]
+        return [sys.executable, "-m", "fastparse", "parse", str(source), *flags]
 
 
 @dataclass(frozen=True)
@@ -55,10 +64,12 @@ class UDPipe(Contestant):
         return [sys.executable, "-P", str(Path(__file__).with_name("udpipe.py")), *map(str, arguments)]
 
 
-def line_up(presets: Sequence[str], udpipe_model: Path | None, tiers: bool) -> list[Contestant]:
+def line_up(
+    presets: Sequence[str], udpipe_model: Path | None, tiers: bool, device: str = "cpu"
+) -> list[Contestant]:
     names = [name.strip().lower() for name in presets or ["fair"]]
     names = list(dict.fromkeys(each for name in names for each in (FAIR if name == "fair" else [name])))
-    ours = [_preset(name) for name in names if name != UDPIPE]
+    ours = [_preset(name, device) for name in names if name != UDPIPE]
     contestants = []
     for contestant in ours:
         contestants.append(contestant)
@@ -73,12 +84,23 @@ def line_up(presets: Sequence[str], udpipe_model: Path | None, tiers: bool) -> l
     return contestants
 
 
-def _preset(name: str) -> Contestant:
+def _preset(name: str, device: str) -> Contestant:
     """A preset, or PRESET+TEMPLATES for the same with other shipped templates."""
     preset, _, templates = name.partition("+")
     if templates:
         shipped_source(templates)  # a path would not do as a name
-    settings, chosen = configure(preset, templates or None, None)
-    scores = "neural" if settings.learner == "mlp" else "linear"
-    flags = ("--preset", preset, "--templates", settings.templates)
-    return Contestant(name, name, settings.family, scores, flags, f"{settings}\n{chosen.source}")
+    members = configure_members(preset, templates or None, None)
+    settings, recipe = (
+        members[0].settings,
+        "".join(f"{each.settings}\n{each.templates.source}" for each in members),
+    )
+    if settings.is_generative:
+        raise FastparseError(f"{preset} only rescores; 'fastparse rerank' measures it")
+    family, scores = (
+        settings.family,
+        "BiLSTM" if settings.has_lstm else "neural" if settings.is_neural else "linear",
+    )
+    if members[1:]:
+        family, scores, recipe = "vote", "mixed", f"{recipe}{[each[2:] for each in members]}"
+    flags = ("--preset", preset, *(["--templates", templates] if templates else []))
+    return Contestant(name, name, family, scores, flags, device if settings.has_lstm else "cpu", recipe)

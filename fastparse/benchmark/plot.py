@@ -8,8 +8,15 @@ from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from fastparse.benchmark.runs import Row
 
-_COLOURS = {"linear": "#0072b2", "neural": "#d55e00", "UDPipe": "#666666"}  # apart for the colour-blind too
-_MARKERS = {"transition": "o", "graph": "s"}
+# Apart for the colour-blind too.
+_COLOURS = {
+    "linear": "#0072b2",
+    "neural": "#d55e00",
+    "BiLSTM": "#b0508a",
+    "mixed": "#008060",
+    "UDPipe": "#666666",
+}
+_MARKERS = {"transition": "o", "graph": "s", "vote": "D"}
 _PLACES = [
     (x, y) for y in (0, 9, -9, 18, -18, 27, -27) for x in (7, -7)
 ]  # for a name, in points from its mark
@@ -29,7 +36,7 @@ def draw(rows: Sequence[Row], treebank: str, stream: IO[bytes]) -> None:
     axes.margins(0.14, 0.1)
     axes.grid(color="#e8e8e8")
     axes.spines[["top", "right"]].set_visible(False)
-    figure.legend(loc="outside lower center", ncols=5, frameon=False)
+    figure.legend(loc="outside lower center", ncols=4, frameon=False)
     figure.draw_without_rendering()
     _name_points(axes, rows)
     figure.savefig(stream, format="png", metadata={"Software": None})

@@ -2,6 +2,8 @@ from pathlib import Path
 
 import click
 
+from fastparse.cli import options
+
 
 @click.command()
 @click.argument("folder", metavar="TREEBANK_DIR", type=Path)
@@ -17,6 +19,7 @@ import click
 @click.option("--udpipe-model", metavar="FILE", type=Path, help="Include UDPipe 1 with this trained model.")
 @click.option("--tiers", is_flag=True, help="Also time the first preset on narrower vector kernels.")
 @click.option("--no-timing", is_flag=True, help="Measure accuracy and training only.")
+@options.device
 def benchmark(
     folder: Path,
     output: Path,
@@ -25,6 +28,7 @@ def benchmark(
     udpipe_model: Path | None,
     tiers: bool,
     no_timing: bool,
+    device: str,
 ) -> None:
     """Train and measure parsers on the train, dev (optional) and test files in a folder.
 
@@ -37,6 +41,6 @@ def benchmark(
     from fastparse.benchmark.report import write_report
     from fastparse.benchmark.runs import Benchmark
 
-    contestants = line_up(presets, udpipe_model, tiers)
+    contestants = line_up(presets, udpipe_model, tiers, device)
     rows = Benchmark(folder, output).run(contestants, seeds, timed=not no_timing)
     click.echo(write_report(rows, folder.resolve().name, output))

@@ -15,6 +15,7 @@ from fastparse.cli.draw import draw
 from fastparse.cli.evaluate import evaluate
 from fastparse.cli.info import info
 from fastparse.cli.parse import parse
+from fastparse.cli.rerank import rerank
 from fastparse.cli.templates import templates
 from fastparse.cli.trace import trace
 from fastparse.cli.train import train
@@ -49,7 +50,7 @@ class _Group(click.Group):
 
 @click.group(
     cls=_Group,
-    commands=[train, parse, evaluate, info, draw, trace, templates, benchmark],
+    commands=[train, parse, evaluate, rerank, info, draw, trace, templates, benchmark],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="fastparse")

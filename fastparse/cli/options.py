@@ -8,6 +8,9 @@ import click
 encoding = click.option(
     "--encoding", default="utf-8", show_default=True, metavar="E", help="The encoding of the input files."
 )
+device = click.option(
+    "--device", default="cpu", show_default=True, metavar="D", help="Where PyTorch runs an LSTM: cuda, say."
+)
 sentence = click.option(
     "--sentence", type=click.IntRange(1), metavar="N", help="Only this one, counted from 1. [default: all]"
 )

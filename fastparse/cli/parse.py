@@ -27,8 +27,9 @@ from fastparse.cli import options
 @click.option(
     "--keep-arcs", is_flag=True, help="Keep the heads and labels that are given; for graph decoders."
 )
+@options.device
 @options.encoding
-def parse(inputs: tuple[str, ...], model: str | None, output: str, **flags: Any) -> None:
+def parse(inputs: tuple[str, ...], model: str | None, output: str, device: str, **flags: Any) -> None:
     """Parse CoNLL-U, CoNLL-X or raw text, from files or standard input.
 
     Files that end in .gz or .xz are read and written compressed. The output is UTF-8.
@@ -36,4 +37,4 @@ def parse(inputs: tuple[str, ...], model: str | None, output: str, **flags: Any)
     from fastparse.pipeline.parser import load
 
     options.refuse_to_overwrite(output, [model])
-    load(model).parse_file(inputs or "-", output, **flags)
+    load(model, device=device).parse_file(inputs or "-", output, **flags)

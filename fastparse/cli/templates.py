@@ -76,7 +76,7 @@ def tune(
     """Measure what each line is worth, then drop and add templates to suit a treebank."""
     from fastparse.corpus.files import replace_atomically
     from fastparse.corpus.treebank import Treebank
-    from fastparse.pipeline.training import configure
+    from fastparse.pipeline.configuration import configure
     from fastparse.pipeline.tree_trainer import TreeTrainer
     from fastparse.workbench.tuning import Tuner
 

@@ -3,10 +3,10 @@ from typing import Any
 import click
 
 from fastparse.cli import options
-from fastparse.pipeline.presets import PRESETS
+from fastparse.pipeline.presets import SUMMARIES
 from fastparse.pipeline.settings import DECODERS, HYPERPARAMETERS, LEARNERS
 
-_PRESETS = "\b\nPresets:\n" + "\n".join(f"  {name:<18}{preset.summary}" for name, preset in PRESETS.items())
+_PRESETS = "\b\nPresets:\n" + "\n".join(f"  {name:<19}{summary}" for name, summary in SUMMARIES.items())
 
 
 @click.command(epilog=_PRESETS)
@@ -31,12 +31,13 @@ _PRESETS = "\b\nPresets:\n" + "\n".join(f"  {name:<18}{preset.summary}" for name
 @click.option(
     "--set", "changes", metavar="NAME=VALUE", multiple=True, help=f"One of {', '.join(HYPERPARAMETERS)}."
 )
-@click.option("--vectors", metavar="FILE", help="Word vectors in word2vec's text format, for mlp.")
+@click.option("--vectors", metavar="FILE", help="Word vectors in word2vec's text format, for networks.")
 @click.option(
     "--init", metavar="MODEL", help="Go on from this model's weights and settings. It may be -o too."
 )
 @click.option("--skip-invalid", is_flag=True, help="Leave out sentences that are not trees.")
 @click.option("--multi-root", is_flag=True, help="Allow several words with HEAD 0, as CoNLL-X does.")
+@options.device
 @options.encoding
 def train(treebank: tuple[str, ...], output: str, changes: tuple[str, ...], **flags: Any) -> None:
     """Train a parser on CoNLL-U or CoNLL-X files."""

@@ -1,9 +1,11 @@
-"""The ranked trees of a batch, and their text."""
+"""The trees of a batch, alone or ranked, and their text."""
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastparse.corpus.batch import Batch
 from fastparse.corpus.reader import rescanned
@@ -11,6 +13,12 @@ from fastparse.corpus.writer import with_confidence, with_trees
 
 _OLD_RANK = re.compile(rb"^# *(?:rank|score) *=.*\n", re.MULTILINE)
 _COMMENTS = re.compile(rb"(?:#.*\n)*")
+
+
+class Trees(NamedTuple):
+    heads: NDArray[np.int32]
+    names: list[str]
+    labels: NDArray[np.int32]  # indices into `names`, or UNKNOWN
 
 
 class Parses:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fastparse.corpus.batch import MALFORMED, UNKNOWN, Batch, Column
 from fastparse.corpus.files import FilePath, display_name
-from fastparse.corpus.reader import composed, read_batches
+from fastparse.corpus.reader import composed, read_batches, rescanned
 from fastparse.corpus.trees import find_cycle
 from fastparse.errors import FastparseError, error_at
 
@@ -60,6 +60,12 @@ class Treebank:
     def sentence(self, index: int) -> Batch:
         batch, word = self._locate(self.spans[index, 0])
         return batch.sentence(int(np.searchsorted(batch.starts, word)))
+
+    def joined(self) -> Batch:
+        """One batch of a file's sentences."""
+        whole = rescanned(self.batches[0], b"".join(batch.conllu() for batch in self.batches))
+        whole.lines[:] = self.lines
+        return whole
 
     def place(self, word: int) -> str:
         return f"{self._locate(word)[0].name}:{self.lines[word]}"

@@ -10,6 +10,8 @@ from fastparse.templates.node cimport LEFT, RIGHT, Link, Node, attach, set_label
 cdef int label_tree(Labeller labeller, Sentence* sentence, const Tree* tree, bint learn, float* confidence,
                     Arena* arena) except -1 nogil:
     """Write the sentence's unknown labels, and if asked, their probabilities. To `learn`, only read."""
+    if labeller is None:
+        return 0
     cdef int* order = breadth_first(tree, arena)
     cdef Node* nodes = sentence.nodes
     cdef int i, word, head, label

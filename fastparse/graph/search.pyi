@@ -9,7 +9,7 @@ class GraphSearch:
         self,
         pruner: Pruner,
         parts: Parts,
-        labeller: Labeller,
+        labeller: Labeller | None,
         projective: bool,
         multi_root: bool,
         loss: str,

@@ -28,7 +28,7 @@ cdef enum Loss:
 
 @cython.final
 cdef class GraphSearch:
-    """One thread's workspace. With a margin of 0, the hinge loss is the perceptron's."""
+    """One thread's workspace. The labeller may be None. A margin of 0 makes the hinge loss a perceptron's."""
 
     cdef Pruner pruner
     cdef Parts parts
@@ -73,7 +73,9 @@ cdef class GraphSearch:
         cdef Ranked* trees = NULL
         cdef Tree tree
         if temperatures:
-            temperature, self.labeller.temperature = temperatures
+            temperature = temperatures[0]
+            if self.labeller is not None:
+                self.labeller.temperature = temperatures[1]
         with nogil:
             for index in range(words.spans.shape[0]):
                 first, count = words.spans[index, 0], self.best_trees(words, index, k, INFINITY, &trees)

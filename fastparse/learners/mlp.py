@@ -18,8 +18,8 @@ from fastparse.templates.program import Program
 
 MINIBATCH = 128  # rows with a gradient
 _MASK_BITS = 8  # a row picks its dropout from a stock of masks, which is far cheaper than drawing one
-_STEPS_TO_AVERAGE = 8
-_RECENCY = 5  # the mean weights favour late steps, as this power of time
+STEPS_TO_AVERAGE = 8
+RECENCY = 5  # the mean weights favour late steps, as this power of time
 _LARGEST = 6e4  # what float16 holds, and far beyond any sound score
 
 Floats = NDArray[np.float32]
@@ -71,7 +71,7 @@ class MLP(Embedder):
 
     def forward(self, entries: Ints, counts: Ints, noise: NDArray[np.uint32]) -> Floats:
         scores = self._layers(entries, counts, noise)[1][-1]
-        self._check(scores)
+        check_finite(scores, self._design.rate)
         return scores
 
     def backward(self, entries: Ints, counts: Ints, noise: NDArray[np.uint32], gradient: Floats) -> None:
@@ -97,7 +97,7 @@ class MLP(Embedder):
             self._step()
         self._average()
         for mean in self._means:
-            self._check(mean)
+            check_finite(mean, self._design.rate)
         embeddings, *rest = (mean.astype(np.float16) for mean in self._means)
         layers = {f"weights{i}": weights for i, weights in enumerate(rest[: len(self.weights)])}
         layers |= {f"biases{i}": biases[0] for i, biases in enumerate(rest[len(self.weights) :])}
@@ -111,7 +111,7 @@ class MLP(Embedder):
             **layers,
         )
 
-    @np.errstate(all="ignore")  # _check reports an overflow
+    @np.errstate(all="ignore")  # check_finite reports an overflow
     def _layers(
         self, entries: Ints, counts: Ints, noise: NDArray[np.uint32]
     ) -> tuple[list[Floats], list[Floats]]:
@@ -137,15 +137,16 @@ class MLP(Embedder):
         for parameter in self._parameters[1:]:
             parameter.step()
         self._n_steps += 1
-        if self._n_steps % _STEPS_TO_AVERAGE == 0:
+        if self._n_steps % STEPS_TO_AVERAGE == 0:
             self._average()
 
     def _average(self) -> None:
         self._n_averaged += 1
         for mean, parameter in zip(self._means, self._parameters, strict=True):
-            mean += (parameter.value - mean) * ((_RECENCY + 1) / (_RECENCY + self._n_averaged))
+            mean += (parameter.value - mean) * ((RECENCY + 1) / (RECENCY + self._n_averaged))
 
-    def _check(self, values: Floats) -> None:
-        if not np.abs(values).max() < _LARGEST:
-            lower = f"--set rate={self._design.rate / 10:g}"
-            raise FastparseError(f"training diverged, so there is no model; try a lower rate, as in {lower}")
+
+def check_finite(values: Floats, rate: float) -> None:
+    if not np.abs(values).max() < _LARGEST:
+        lower = f"--set rate={rate / 10:g}"
+        raise FastparseError(f"training diverged, so there is no model; try a lower rate, as in {lower}")

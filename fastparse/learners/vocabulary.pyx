@@ -1,6 +1,7 @@
 """The feature values that have an embedding. Templates that read the same attributes form a group."""
 
 cimport cython
+from libc.stdint cimport int64_t
 
 import numpy as np
 
@@ -24,3 +25,10 @@ cdef class Vocabulary:
         for entry in np.argsort(ranks, kind="stable")[len(sizes):].tolist():  # the commonest first
             slot = self.slot(listed[entry])
             self.slots[slot, 0], self.slots[slot, 1] = listed[entry], entry
+
+    def entries(self, int template, const uint32_t[::1] keys):
+        cdef int64_t[::1] result = np.empty(len(keys), np.int64)
+        cdef Py_ssize_t i
+        for i in range(len(keys)):
+            result[i] = self.entry(template, keys[i])
+        return result.base

@@ -10,6 +10,7 @@ from fastparse.corpus.parses import Parses
 from fastparse.corpus.reader import composed
 from fastparse.corpus.treebank import Treebank
 from fastparse.errors import FastparseError
+from fastparse.pipeline.lstm_model import NO_SEARCH
 from fastparse.pipeline.model import Model
 from fastparse.templates.words import Words
 
@@ -25,6 +26,8 @@ class Annotator:
     keep_arcs: bool
 
     def __post_init__(self) -> None:
+        if self.model.settings.is_generative:
+            raise FastparseError(NO_SEARCH)
         if self.confidence and not self.model.settings.has_probabilities:
             raise FastparseError(
                 "this model gives no probabilities of arcs; train one with the preset crf, "

@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Protocol
 
+from fastparse.errors import FastparseError
 from fastparse.learners.guide import Guide
+from fastparse.learners.linear import WeightTable
+from fastparse.learners.network import Network
 from fastparse.learners.scorer import Scorer
 from fastparse.pipeline.settings import Settings
 from fastparse.templates.program import Program
@@ -44,6 +47,20 @@ class Component(ABC):
 
     @abstractmethod
     def _tasks(self) -> dict[str, Task]: ...
+
+    def stored_guide(self, task: str, arrays: dict[str, Any]) -> Guide:
+        program, n_classes = self.tasks[task]
+        if program.neural:
+            return Network(program, n_classes, **arrays)
+        return WeightTable(len(program.templates), n_classes, **arrays)
+
+    def move_to(self, device: str) -> None:
+        self.check_device(device)
+
+    @staticmethod
+    def check_device(device: str) -> None:
+        if device != "cpu":
+            raise FastparseError(f"only the LSTM models run on other devices than cpu, such as '{device}'")
 
     def _scorer(self, task: str, guide: Guide | None = None) -> Scorer:
         program, settings = self.tasks[task].program, self.settings

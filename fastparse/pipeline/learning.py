@@ -11,6 +11,7 @@ from fastparse.learners.lexicon import make_lexicon
 from fastparse.learners.linear import AveragedLinear
 from fastparse.learners.mlp import MLP, Design
 from fastparse.pipeline.instances import Instances
+from fastparse.pipeline.lstm_model import LSTMModel
 from fastparse.pipeline.settings import LEARNERS
 from fastparse.pipeline.trainer import Trained, Trainer
 from fastparse.pipeline.tree_trainer import TreeTrainer
@@ -31,7 +32,7 @@ def learn(trainer: Trainer[Trained], vectors: Vectors | None = None, start: Trai
             return cast(Trained, Instances(trainer).fit(svm))
         if "pruning" in model.tasks:
             trainer.train_pruner(_linear(trainer, "pruning", old.get("pruning")))
-    networks = _networks(trainer, vectors, old) if model.settings.learner == "mlp" else {}
+    networks = _networks(trainer, vectors, old) if model.settings.is_neural else {}
     names = [name for name in model.tasks if name not in model.guides]
     trainer.train({name: networks.get(name) or _linear(trainer, name, old.get(name)) for name in names})
     return model
@@ -65,13 +66,18 @@ def _networks(trainer: Trainer[Trained], vectors: Vectors | None, old: dict[str,
     networks: dict[str, Guide] = {}
     design = Design(s.hidden_sizes, s.activation, s.optimizer, s.rate, s.dropout, s.word_dropout)
     words = np.concatenate([gold.attributes[start:end] for start, end in gold.spans.tolist()])
-    for name, recorder in trainer.record().items():
-        program, n_classes = trainer.model.tasks[name]
+    model, recorders = trainer.model, {} if s.has_lstm else trainer.record()
+    for name, (program, n_classes) in model.tasks.items():
         if program.neural:
-            lexicon = make_lexicon(program, words, recorder.keys(), s.embedding, vectors, trainer.random)
+            seen = recorders[name].keys() if recorders else words[:0]  # an LSTM reads only words
+            lexicon = make_lexicon(program, words, seen, s.embedding, vectors, trainer.random)
             stored = old[name].arrays() if old else None
             lexicon = lexicon.after(stored) if stored else lexicon
-            networks[name] = network = MLP(program, n_classes, lexicon, design, trainer.random)
+            networks[name] = network = (
+                model.learner(lexicon, design, trainer.random, trainer.device)
+                if isinstance(model, LSTMModel)
+                else MLP(program, n_classes, lexicon, design, trainer.random)
+            )
             if stored:
                 network.start_from(stored)
     return networks

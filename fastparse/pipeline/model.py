@@ -7,7 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastparse.corpus.batch import Batch
+from fastparse.corpus.mirror import Mirror
+from fastparse.corpus.parses import Trees
 from fastparse.corpus.treebank import Treebank
+from fastparse.corpus.trees import lifted
 from fastparse.errors import FastparseError
 from fastparse.graph.part_scorer import PartScorer
 from fastparse.graph.parts import MAX_WORDS, Parts
@@ -23,6 +26,7 @@ from fastparse.templates.attributes import hash_attributes
 from fastparse.templates.part_kinds import PartKind, by_kind, part_kind
 from fastparse.templates.program import Program
 from fastparse.templates.template_set import TemplateSet
+from fastparse.templates.words import Words
 from fastparse.transition.beam import Beam
 from fastparse.transition.greedy import Greedy
 
@@ -35,6 +39,7 @@ _MAX_STATES = 2_000_000  # words times the beam's width; a search keeps all its 
 class Model(Component):
     labels: LabelSet
     temperatures: tuple[float, float] = (1.0, 1.0)  # divide the scores of heads and labels, for confidence
+    backwards: bool = False  # only a member of a vote reads from right to left
 
     def __post_init__(self) -> None:
         if len(self.temperatures) != 2 or not all(0.01 < each < 100 for each in self.temperatures):
@@ -74,6 +79,26 @@ class Model(Component):
     def encode_all(self, treebank: Treebank) -> NDArray[np.uint32]:
         return np.concatenate([self.encode(batch) for batch in treebank.batches])
 
+    def trees(self, batch: Batch) -> Trees:
+        return self.parse(self.encode(batch), batch.spans)
+
+    def parse(self, attributes: NDArray[np.uint32], spans: NDArray[np.int32]) -> Trees:
+        if not self.backwards:
+            self.decoder().parse(words := Words(attributes, spans))
+            return Trees(words.heads, self.labels.names, words.labels)
+        mirror = Mirror(spans, len(attributes))
+        self.decoder().parse(words := Words(attributes[mirror.order], spans))
+        return Trees(mirror.heads(words.heads), self.labels.names, words.labels[mirror.order])
+
+    def score(self, words: Words) -> NDArray[np.float64]:
+        """Of each sentence's given tree. Arc-standard first lifts the arcs that it could not build."""
+        if self.settings.family == "graph":
+            return np.array(self.graph_search().score(words))
+        if self.settings.decoder == "arc-standard":
+            for start, end in np.asarray(words.spans).tolist():
+                words.heads[start:end] = lifted(words.heads[start:end])
+        return self.beam(1).score(words)
+
     def decoder(self, purpose: Purpose = "parse") -> Greedy | Beam | GraphSearch:
         settings = self.settings
         if settings.family == "graph":
@@ -112,6 +137,8 @@ class Model(Component):
 
 
 def check_templates(settings: Settings, templates: TemplateSet) -> None:
+    if settings.has_lstm or templates.family == "lstm":
+        return _check_for_lstms(settings, templates)
     if templates.family != settings.family:
         usable = " or ".join([name for name, family in DECODERS.items() if family == templates.family][:2])
         raise FastparseError(
@@ -127,6 +154,19 @@ def check_templates(settings: Settings, templates: TemplateSet) -> None:
         )
     if settings.learner == "mlp":
         _check_for_networks(settings, templates)
+
+
+def _check_for_lstms(settings: Settings, templates: TemplateSet) -> None:
+    if not settings.has_lstm or templates.family != "lstm":
+        raise FastparseError(
+            f"{settings.templates}: the LSTM presets, and only they, take files with '@parser lstm'"
+        )
+    for template in templates.main:
+        if len(template) != 1 or template[0].paths[0].links or isinstance(template[0].what, str):
+            raise FastparseError(
+                f"{settings.templates}: an LSTM finds conjunctions and neighbours itself, so it cannot use "
+                f"'{template_text(template)}'; give each attribute of w a line of its own"
+            )
 
 
 def _check_for_networks(settings: Settings, templates: TemplateSet) -> None:

@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastparse.corpus.files import FilePath
-from fastparse.errors import FastparseError
-from fastparse.learners.linear import WeightTable
-from fastparse.learners.network import Network
+from fastparse.errors import FastparseError, MissingExtraError
+from fastparse.pipeline.ensemble import MAX_MEMBERS, Ensemble, Reranker, Vote
 from fastparse.pipeline.labels import LabelSet
+from fastparse.pipeline.lstm_model import model_class
 from fastparse.pipeline.model import Model
 from fastparse.pipeline.settings import STEPS, Settings
 from fastparse.pipeline.step import Step
@@ -30,12 +30,21 @@ _MAX_UNPACKED_BYTES = 1 << 31
 
 
 class Pipeline(NamedTuple):
-    parser: Model
+    parser: Model | Ensemble
     steps: Mapping[str, Step] = {}  # all of STEPS, or none
 
     @property
+    def models(self) -> list[Model]:
+        return self.parser.members if isinstance(self.parser, Ensemble) else [self.parser]
+
+    @property
     def components(self) -> dict[str, Model | Step]:
-        return {**self.steps, "parser": self.parser}
+        names = _model_names(len(self.models), isinstance(self.parser, Ensemble))
+        return {**self.steps, **dict(zip(names, self.models, strict=True))}
+
+
+def _model_names(count: int, in_ensemble: bool) -> list[str]:
+    return [f"member{number}" for number in range(1, count + 1)] if in_ensemble else ["parser"]
 
 
 class _NewerFormatError(Exception):
@@ -55,6 +64,7 @@ def write_model(pipeline: Pipeline, stream: IO[bytes]) -> None:
             components[name] |= {
                 "labels": dataclasses.asdict(component.labels),
                 "temperatures": component.temperatures,
+                "backwards": component.backwards,
             }
         else:
             components[name] |= {"labels": component.labels}
@@ -63,7 +73,10 @@ def write_model(pipeline: Pipeline, stream: IO[bytes]) -> None:
         for key, array in arrays.items():
             np.save(buffer := io.BytesIO(), array, allow_pickle=False)
             members[f"{name}/{key}.npy"] = buffer.getvalue()
-    manifest = json.dumps({"version": FORMAT_VERSION, "components": components}, indent=1)
+    contents: dict[str, Any] = {"version": FORMAT_VERSION, "components": components}
+    if isinstance(whole := pipeline.parser, Ensemble):
+        contents["ensemble"] = {"kind": whole.kind, "facts": whole.facts, **whole.description()}
+    manifest = json.dumps(contents, indent=1)
     with zipfile.ZipFile(stream, "w") as archive:
         for name, data in ({_MANIFEST: manifest.encode()} | members).items():
             member = zipfile.ZipInfo(name)  # its fixed date keeps equal models equal in bytes
@@ -82,6 +95,8 @@ def read_model(path: FilePath) -> Pipeline:
                 f"{path}: the model has format {newer}, and this fastparse reads up to {FORMAT_VERSION}; "
                 "install a newer fastparse"
             ) from None
+        except MissingExtraError:
+            raise
         except Exception as error:  # zipfile, json and NumPy each have many ways to reject bytes
             raise FastparseError(
                 f"{path}: not a fastparse model, or a truncated or damaged one ({error})"
@@ -100,7 +115,7 @@ def _read_archive(archive: zipfile.ZipFile) -> Pipeline:
         return {
             "settings": Settings(**stored[name]["settings"]),
             "templates": parse_templates(archive.read(f"{name}/templates.txt").decode(), "templates.txt"),
-            "facts": {title: dict(group) for title, group in stored[name]["facts"].items()},
+            "facts": _facts(stored[name]["facts"]),
         }
 
     for name in STEPS if stored.keys() & {*STEPS} else ():
@@ -108,16 +123,30 @@ def _read_archive(archive: zipfile.ZipFile) -> Pipeline:
         steps[name] = Step(labels=stored[name]["labels"], dictionary=dictionary, **basics(name))
         if steps[name].name != name:
             raise ValueError(f"not a {name}")
-    labels, temperatures = LabelSet(**stored["parser"]["labels"]), tuple(stored["parser"]["temperatures"])
-    pipeline = Pipeline(Model(labels=labels, temperatures=temperatures, **basics("parser")), steps)
+
+    def model(name: str) -> Model:
+        own, entry = basics(name), stored[name]
+        labels, backwards = LabelSet(**entry["labels"]), "ensemble" in manifest and bool(entry["backwards"])
+        kind = model_class(own["settings"])
+        return kind(labels=labels, temperatures=tuple(entry["temperatures"]), backwards=backwards, **own)
+
+    if whole := manifest.get("ensemble"):
+        kind, facts = (
+            {each.kind: each for each in (Vote, Reranker)}[whole.pop("kind")],
+            _facts(whole.pop("facts")),
+        )
+        members = [model(name) for name in _model_names(min(len(whole["weights"]), MAX_MEMBERS), True)]
+        pipeline = Pipeline(kind(members, facts=facts, **whole), steps)
+    else:
+        pipeline = Pipeline(model("parser"), steps)
     for name, component in pipeline.components.items():
-        for task, (program, n_classes) in component.tasks.items():
-            arrays = _arrays(archive, f"{name}/{task}/")
-            if program.neural:
-                component.guides[task] = Network(program, n_classes, **arrays)
-            else:
-                component.guides[task] = WeightTable(len(program.templates), n_classes, **arrays)
+        for task in component.tasks:
+            component.guides[task] = component.stored_guide(task, _arrays(archive, f"{name}/{task}/"))
     return pipeline
+
+
+def _facts(stored: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    return {title: dict(group) for title, group in stored.items()}
 
 
 def _arrays(archive: zipfile.ZipFile, folder: str) -> dict[str, NDArray[Any]]:

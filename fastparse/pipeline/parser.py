@@ -14,10 +14,10 @@ from fastparse.corpus.sentence import Sentence, as_batch, as_batches, as_sentenc
 from fastparse.corpus.writer import with_trees
 from fastparse.errors import FastparseError
 from fastparse.pipeline.annotation import Annotator
+from fastparse.pipeline.ensemble import Ensemble
 from fastparse.pipeline.model_file import BUNDLED, Pipeline, read_model, write_model
 from fastparse.pipeline.preprocessing import split, tag, tokenize
 from fastparse.pipeline.threads import ordered_map
-from fastparse.templates.words import Words
 
 log = logging.getLogger(__name__)
 
@@ -133,8 +133,14 @@ class Parser:
     ) -> Callable[[Batch], bytes]:
         if retag and not self._steps:
             raise FastparseError("this model has no tagger, so it cannot retag; train one with --text")
-        plain = not confidence and kbest is None and not keep_arcs
-        parse = self._plain if plain else Annotator(self._model, confidence, kbest, keep_arcs).text
+        parse: Callable[[Batch], bytes] = self._plain
+        if confidence or kbest is not None or keep_arcs:
+            if isinstance(self._model, Ensemble):
+                raise FastparseError(
+                    f"a {self._model.kind} gives one tree and no more; for --confidence, --kbest and "
+                    "--keep-arcs, use a single model, such as one of the preset crf"
+                )
+            parse = Annotator(self._model, confidence, kbest, keep_arcs).text
 
         def to_text(batch: Batch) -> bytes:
             if splits:
@@ -147,14 +153,17 @@ class Parser:
         return to_text
 
     def _plain(self, batch: Batch) -> bytes:
-        words = Words(self._model.encode(composed(batch)), batch.spans)
-        self._model.decoder().parse(words)
-        return with_trees(batch, words.heads, words.labels, self._model.labels.names)
+        heads, names, labels = self._model.trees(composed(batch))
+        return with_trees(batch, heads, labels, names)
 
     def _warn_of_empty_columns(self, batch: Batch) -> None:
         # FEATS and MISC are often empty for a few words, so only a long stretch without them counts.
         sparse = () if batch.n_words >= 100 else (Column.FEATS, Column.MISC)
-        filled = self._model.facts.get("columns", {})
+        filled = {
+            name: used
+            for model in self._pipeline.models
+            for name, used in model.facts.get("columns", {}).items()
+        }
         empty = [c.name for c in Column if filled.get(c.name) and c not in sparse and not batch.has(c)]
         if empty and not self._warned:
             self._warned = True
@@ -172,6 +181,8 @@ def _sentences(
     return itertools.chain.from_iterable(parsed)
 
 
-def load(path: FilePath | None = None) -> Parser:
+def load(path: FilePath | None = None, *, device: str = "cpu") -> Parser:
     """Open a model file, or the English model that comes with fastparse."""
-    return Parser(read_model(BUNDLED if path is None else path))
+    pipeline = read_model(BUNDLED if path is None else path)
+    pipeline.parser.move_to(device)
+    return Parser(pipeline)

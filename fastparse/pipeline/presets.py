@@ -13,12 +13,24 @@ class Preset(NamedTuple):
     settings: Settings
 
 
+class Voter(NamedTuple):
+    preset: str
+    weight: float
+    backwards: bool = False
+
+
 def _settings(decoder: str, learner: str, templates: str, **more: Any) -> Settings:
     family = DECODERS[decoder]
     usual: dict[str, Any] = (
         {"epochs": 8, "table_bits": 22, "label_table_bits": 20} if family == "graph" else {}
     )
     return Settings(decoder, learner, templates, **usual | LEARNERS[learner][family] | more)
+
+
+def _lstm(decoder: str, learner: str, templates: str, lstm: str, **more: Any) -> Settings:
+    usual = {"rate": 0.002, "dropout": 0.3, "embedding": 128, "hidden": "192,192", "word_dropout": 1}
+    search = {"candidates": 64, "least_ratio": 1e-300}  # hardly any pruning
+    return _settings(decoder, learner, templates, lstm=lstm, **usual | search | more)
 
 
 PRESETS = {
@@ -71,6 +83,33 @@ PRESETS = {
         "a network scores arcs and siblings",
         _settings("graph", "mlp", "pei2015", activation="tanh-cube", least_ratio=0.01, candidates=8),
     ),
+    "kiperwasser2016": Preset(
+        "a BiLSTM and an MLP score arcs; needs PyTorch",
+        _lstm("graph", "hinge", "bilstm", "pair-mlp", hidden="128,128", dropout=0.25, epochs=25),
+    ),
+    "dozat2017": Preset(
+        "a BiLSTM with biaffine scores; needs PyTorch",
+        _lstm("mst", "maxent", "bilstm", "biaffine", epochs=30),
+    ),
+    "choe-charniak2016": Preset(
+        "a language model, only for reranking; needs PyTorch",
+        _lstm(
+            "swap", "maxent", "generative", "generative", embedding=96, hidden="256", dropout=0.2, epochs=12
+        ),
+    ),
+}
+# Unequal weights break ties in favour of the better parser.
+VOTES = {
+    "accurate": [
+        Voter("beam", 1.2),
+        Voter("third-order", 1.15),
+        Voter("mlp", 1.01),
+        Voter("beam", 1, backwards=True),
+        Voter("mlp", 0.97, backwards=True),
+    ]
+}
+SUMMARIES = {name: preset.summary for name, preset in PRESETS.items()} | {
+    "accurate": "a vote of five parsers"
 }
 STEP_SETTINGS = {
     name: Settings(
@@ -90,8 +129,18 @@ _USUAL = {
     ("graph", "crf"): PRESETS["crf"].settings,
     ("graph", None): _settings("graph", "hinge", "graph"),
     ("transition", None): PRESETS["fast"].settings,
+    ("lstm", None): PRESETS["dozat2017"].settings,
 }
-_SHAPING = ("decoder", "learner", "table_bits", "label_table_bits", "hidden", "embedding", "activation")
+_SHAPING = (
+    "decoder",
+    "learner",
+    "table_bits",
+    "label_table_bits",
+    "hidden",
+    "embedding",
+    "activation",
+    "lstm",
+)
 
 
 def choose_settings(
@@ -116,14 +165,20 @@ def choose_settings(
     family, learner = DECODERS.get(given.get("decoder", "")), given.get("learner")
     if preset is None:
         family = family or templates_family or next(iter(LEARNERS.get(learner or "", ["transition"])))
+        family = "lstm" if templates_family == "lstm" else family
         base = _USUAL.get((family, learner), _USUAL[family, None])
     elif (name := preset.strip().lower()) in PRESETS:
         base = PRESETS[name].settings
+    elif name in VOTES:
+        members = ", ".join(dict.fromkeys(voter.preset for voter in VOTES[name]))
+        raise FastparseError(f"{name} is a vote of several parsers, and this takes a single one: {members}")
     else:
-        raise FastparseError(f"unknown preset '{preset}'; {suggestion(name, PRESETS)}")
-    family, learner = family or base.family, learner or base.learner
+        raise FastparseError(f"unknown preset '{preset}'; {suggestion(name, SUMMARIES)}")
+    family, learner = DECODERS[given.get("decoder", base.decoder)], learner or base.learner
     if (family, learner) != (base.family, base.learner):
-        given = LEARNERS.get(learner, {}).get(family, {}) | given
+        usual = LEARNERS.get(learner, {}).get(family, {})
+        # To an LSTM, the learner is only a loss.
+        given = ({"margin": usual.get("margin", 0)} if base.has_lstm else usual) | given
     return dataclasses.replace(base, **given)
 
 

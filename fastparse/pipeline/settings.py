@@ -42,6 +42,7 @@ _CHOICES: dict[str, Collection[str]] = {
     "learner": LEARNERS,
     "activation": ("sigmoid", "tanh", "relu", "leaky-relu", "cube", "tanh-cube"),
     "optimizer": ("adam", "adagrad"),
+    "lstm": ("none", "pair-mlp", "biaffine", "generative"),
 }
 _RANGES = {
     "beam": (1, 256),
@@ -90,6 +91,7 @@ class Settings:
     activation: str = "relu"
     optimizer: str = "adam"
     word_dropout: float = 0.5
+    lstm: str = "none"
 
     def __post_init__(self) -> None:
         for name, kind in _TYPES.items():
@@ -117,6 +119,13 @@ class Settings:
             raise FastparseError(
                 f"{self.learner} cannot train the decoder {self.decoder}; choose from {usable}"
             )
+        if self.is_generative and (self.decoder, self.learner, self.beam) != ("swap", "maxent", 1):
+            raise FastparseError("a language model takes the decoder swap, the learner maxent and no beam")
+        if self.has_lstm and not self.is_generative:
+            if self.family != "graph":
+                raise FastparseError("a BiLSTM scores arcs, so it takes the decoder eisner, mst or graph")
+            if self.learner not in ("hinge", "maxent", "crf"):
+                raise FastparseError(f"{self.learner} cannot train a BiLSTM; choose from hinge, maxent, crf")
         if self.beam > 1 and self.family == "graph":
             raise FastparseError("a beam is for the decoders arc-standard and swap, not for graph decoders")
         if self.beam > 1 and self.learner == "svm":
@@ -129,6 +138,18 @@ class Settings:
     @property
     def family(self) -> str:
         return DECODERS.get(self.decoder, self.decoder)
+
+    @property
+    def has_lstm(self) -> bool:
+        return self.lstm != "none"
+
+    @property
+    def is_generative(self) -> bool:
+        return self.lstm == "generative"
+
+    @property
+    def is_neural(self) -> bool:
+        return self.learner == "mlp" or self.has_lstm
 
     @property
     def hidden_sizes(self) -> list[int]:

@@ -78,13 +78,16 @@ def train_steps(
         )
         steps[name] = learn(trainer)
     log.info("jackknifing: each fifth of the data is tagged by a model of the rest")
-    labels, retagged = _jackknifed(trainers["tagger"]), []
+    labels, batches = _jackknifed(trainers["tagger"]), []
     for batch in treebank.batches:
         own_labels, labels = labels[: batch.n_words], labels[batch.n_words :]
         batch = with_tags(steps["tagger"], batch, own_labels, True)
-        retagged.append(with_lemmas(steps["lemmatizer"], batch, np.ones(batch.n_words, bool), True))
-    tagged_dev = _joined([tag(steps, batch, retag=True) for batch in dev.batches]) if dev else None
-    return steps, _joined(retagged), tagged_dev
+        batches.append(with_lemmas(steps["lemmatizer"], batch, np.ones(batch.n_words, bool), True))
+    return steps, _joined(batches), retagged(steps, dev) if dev else None
+
+
+def retagged(steps: Mapping[str, Step], treebank: Treebank) -> Treebank:
+    return _joined([tag(steps, batch, retag=True) for batch in treebank.batches])
 
 
 def _jackknifed(trainer: Trainer[Step]) -> NDArray[np.int32]:

@@ -43,6 +43,8 @@ class HeldOut(Protocol):
 class Trainer(Generic[Trained]):
     """Gives a model its guides. A `quiet` one trains a model that the user will not see."""
 
+    device = "cpu"
+
     def __init__(self, model: Trained, gold: Gold, held_out: HeldOut | None, quiet: bool = False) -> None:
         self.model, self.gold, self.held_out = model, gold, held_out
         self.level = logging.DEBUG if quiet else logging.INFO
@@ -71,7 +73,7 @@ class Trainer(Generic[Trained]):
                 model.guides = model.guides | {name: learner.frozen() for name, learner in learners.items()}
                 scores = held_out.scores(model) if held_out else {}
                 report = "".join(f", dev {name} {score:.2f}" for name, score in scores.items())
-                if not held_out or scores[held_out.goal] > best_scores.get(held_out.goal, -1):
+                if not held_out or scores[held_out.goal] > best_scores.get(held_out.goal, -np.inf):
                     best, best_epoch, best_scores = model.guides, epoch, scores
             log.log(self.level, "%s: %.1f s%s", title, time.perf_counter() - started, report)
             if held_out and epoch - best_epoch >= settings.patience:

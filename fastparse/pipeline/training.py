@@ -1,24 +1,30 @@
 """From a user's arguments to a trained parser."""
 
+import logging
 import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from fastparse.analysis.scores import compare
 from fastparse.corpus.files import FilePath, as_paths
 from fastparse.corpus.treebank import Treebank
 from fastparse.corpus.vectors import Vectors, read_vectors
 from fastparse.errors import FastparseError
 from fastparse.pipeline.calibration import calibrate
+from fastparse.pipeline.configuration import Member, configure_members
+from fastparse.pipeline.ensemble import Vote
 from fastparse.pipeline.examples import usable_spans
 from fastparse.pipeline.learning import learn
+from fastparse.pipeline.lstm_model import model_class
 from fastparse.pipeline.model import Model, check_templates
 from fastparse.pipeline.model_file import Pipeline, read_model
 from fastparse.pipeline.parser import Parser
-from fastparse.pipeline.presets import choose_settings, continued
-from fastparse.pipeline.settings import STEPS, Settings
+from fastparse.pipeline.settings import STEPS
 from fastparse.pipeline.step_training import train_steps
 from fastparse.pipeline.tree_trainer import TreeTrainer
 from fastparse.templates.template_set import TemplateSet, load_templates
+
+log = logging.getLogger(__name__)
 
 
 def train(
@@ -39,6 +45,7 @@ def train(
     skip_invalid: bool = False,
     multi_root: bool = False,
     encoding: str = "utf-8",
+    device: str = "cpu",
 ) -> Parser:
     """Train a parser on one or more CoNLL-U files. The arguments are those of `fastparse train`.
 
@@ -46,28 +53,60 @@ def train(
     """
     flags = {"decoder": decoder, "learner": learner, "beam": beam, "epochs": epochs, "seed": seed}
     old = None if init is None else read_model(init)
-    start, steps = (old.parser, old.steps) if old else (None, {})
+    steps = old.steps if old else {}
     if old and text:
         raise FastparseError(
             "--init trains only the parser on, and keeps the model's other steps; leave out --text"
         )
     for_parser, for_steps = _by_component([] if templates is None else as_paths(templates), text)
-    settings, chosen = configure(
-        preset, for_parser, hyperparameters, start, multi_root=multi_root or None, **flags
+    members = configure_members(
+        preset, for_parser, hyperparameters, old, multi_root=multi_root or None, **flags
     )
-    if vectors is not None and settings.learner != "mlp":
-        raise FastparseError(f"word vectors are for the learner mlp, not for {settings.learner}")
+    if vectors is not None and not any(member.settings.is_neural for member in members):
+        raise FastparseError(f"word vectors are for mlp and the LSTMs, not for {members[0].settings.learner}")
+    for member in members:
+        check_templates(member.settings, member.templates)
+        model_class(member.settings).check_device(device)
     pretrained = None if vectors is None else read_vectors(vectors)
     held_out = None if dev is None else Treebank.read([dev], encoding)
     trees = Treebank.read(as_paths(treebank), encoding)
     if text:
-        check_templates(settings, chosen)
         # A fault in a tree should not wait for the steps to train.
+        settings = members[0].settings
         for each in [] if skip_invalid else filter(None, [trees, held_out]):
             usable_spans(each, settings.multi_root, skip_invalid, settings.family == "graph", quiet=True)
         steps, trees, held_out = train_steps(for_steps, trees, held_out, settings.seed)
-    trainer = TreeTrainer.of(settings, chosen, trees, held_out, skip_invalid, start.labels if start else None)
-    return Parser(Pipeline(fit(trainer, pretrained, start), steps))
+    return Parser(Pipeline(fit_members(members, trees, held_out, skip_invalid, pretrained, device), steps))
+
+
+def fit_members(
+    members: list[Member],
+    trees: Treebank,
+    dev: Treebank | None = None,
+    skip_invalid: bool = False,
+    vectors: Vectors | None = None,
+    device: str = "cpu",
+) -> Model | Vote:
+    models = []
+    for number, (settings, templates, _, backwards, start) in enumerate(members, 1):
+        if members[1:]:
+            log.info("member %d of %d%s", number, len(members), ", from right to left" * backwards)
+        trainer = TreeTrainer.of(
+            settings, templates, trees, dev, skip_invalid, start.labels if start else None
+        )
+        trainer.device = device
+        if backwards:
+            trainer.turn_backwards()
+        models.append(_fit(trainer, vectors, start))
+    if not members[1:]:
+        return models[0]
+    vote = Vote(models, [member.weight for member in members])
+    if held_out := trainer.held_out:
+        ballots = [model.parse(model.encode_all(held_out.treebank), held_out.spans) for model in models]
+        scores = compare(held_out.treebank, vote.elected(ballots, held_out.spans), held_out.used).scores()
+        vote.facts["dev"] = scores
+        log.info("the vote: %s", ", ".join(f"dev {name} {score:.2f}" for name, score in scores.items()))
+    return vote
 
 
 def _by_component(files: list[FilePath], text: bool) -> tuple[FilePath | None, dict[str, TemplateSet]]:
@@ -82,29 +121,10 @@ def _by_component(files: list[FilePath], text: bool) -> tuple[FilePath | None, d
     return found.pop("parser", None), {name: load_templates(os.fspath(file)) for name, file in found.items()}
 
 
-def fit(trainer: TreeTrainer, vectors: Vectors | None = None, start: Model | None = None) -> Model:
+def _fit(trainer: TreeTrainer, vectors: Vectors | None, start: Model | None) -> Model:
     model = learn(trainer, vectors, start)
     if start and not trainer.held_out:  # a twin would not know what the old model knew
         model.temperatures = start.temperatures
     elif model.settings.has_probabilities:
         calibrate(trainer)
     return model
-
-
-def configure(
-    preset: str | None,
-    templates: FilePath | None,
-    hyperparameters: Mapping[str, Any] | None,
-    start: Model | None = None,
-    **flags: Any,
-) -> tuple[Settings, TemplateSet]:
-    name = None if templates is None else os.fspath(templates)
-    if start:
-        if preset is not None or name is not None:
-            raise FastparseError(
-                "--init takes the model's own settings and templates; leave out --preset and --templates"
-            )
-        return continued(start.settings, hyperparameters, **flags), start.templates
-    own = None if name is None else load_templates(name)
-    settings = choose_settings(preset, own.family if own else None, hyperparameters, templates=name, **flags)
-    return settings, own or load_templates(settings.templates)

@@ -8,12 +8,14 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from fastparse.analysis.scores import Comparison, Trees, compare
+from fastparse.analysis.scores import Comparison, compare
 from fastparse.corpus.batch import UNKNOWN
+from fastparse.corpus.mirror import Mirror
 from fastparse.corpus.treebank import Treebank
 from fastparse.learners.guide import Guide
 from fastparse.pipeline.examples import Examples, make_examples, usable_spans, word_mask
 from fastparse.pipeline.labels import LabelSet
+from fastparse.pipeline.lstm_model import model_class
 from fastparse.pipeline.model import Model, check_templates
 from fastparse.pipeline.settings import Settings
 from fastparse.pipeline.trainer import Gold, Trainer
@@ -34,11 +36,20 @@ class HeldOutTrees:
         self.used = word_mask(spans, len(treebank.heads))
 
     def compare(self, model: Model) -> Comparison:
-        model.decoder().parse(words := Words(self.attributes, self.spans))
-        return compare(self.treebank, Trees(words.heads, model.labels.names, words.labels), self.used)
+        return compare(self.treebank, model.parse(self.attributes, self.spans), self.used)
 
     def scores(self, model: Model) -> dict[str, float]:
         return self.compare(model).scores()
+
+
+class _HeldOutLikelihood(HeldOutTrees):
+    goal = "log probability of a word"
+
+    def scores(self, model: Model) -> dict[str, float]:
+        words = Words(
+            self.attributes, self.spans, self.treebank.heads, model.labels.indices(*self.treebank.deprels)
+        )
+        return {self.goal: float(model.score(words).sum() / self.used.sum())}
 
 
 class TreeTrainer(Trainer[Model]):
@@ -69,10 +80,9 @@ class TreeTrainer(Trainer[Model]):
             log.info("the graph decoders, as in --preset crf, also learn from partly annotated sentences")
         # The model holds the templates themselves, so it need not say where they lay.
         settings = dataclasses.replace(settings, templates=os.path.basename(settings.templates))
-        model = Model(settings, templates, examples.label_set)
-        held_out = (
-            HeldOutTrees(model, dev, usable_spans(dev, settings.multi_root, skip_invalid)) if dev else None
-        )
+        model = model_class(settings)(settings, templates, examples.label_set)
+        judge = _HeldOutLikelihood if settings.is_generative else HeldOutTrees
+        held_out = judge(model, dev, usable_spans(dev, settings.multi_root, skip_invalid)) if dev else None
         trainer = cls(model, examples, held_out)
         model.facts = {"data": examples.counts, "columns": _used_columns(model, treebank)}
         log.info("data: %s", ", ".join(f"{count:,} {name}" for name, count in examples.counts.items()))
@@ -85,7 +95,14 @@ class TreeTrainer(Trainer[Model]):
     def twin(self, spans: NDArray[np.int32], **changes: object) -> Self:
         """A quiet trainer of a new model, on some of the sentences. `changes` replace the model's fields."""
         model = dataclasses.replace(self.model, guides={}, facts={}, **changes)  # type: ignore[arg-type]
-        return type(self)(model, dataclasses.replace(self.examples, spans=spans), None, quiet=True)
+        twin = type(self)(model, dataclasses.replace(self.examples, spans=spans), None, quiet=True)
+        twin.device = self.device
+        return twin
+
+    def turn_backwards(self) -> None:
+        attributes, spans, heads, labels = self.gold
+        mirror, self.model.backwards = Mirror(spans, len(heads)), True
+        self.gold = Gold(attributes[mirror.order], spans, mirror.heads(heads), labels[mirror.order])
 
     def train_pruner(self, learner: Guide) -> None:
         self.model.guides["pruning"] = learner

@@ -99,6 +99,7 @@ SCOPES = {
         "@labels": Scope(_PART),
         "@pruning": Scope(_ARC, has_dependents=False),
     },
+    "lstm": {"main": Scope(_ITEM, False, values={}, is_sequence=True)},
     "tokenizer": _sequence(_ITEM | {"start": Path(Anchor.STACK)}, _OF_PIECE),
     "splitter": _sequence(_ITEM, _OF_FORM),
     "tagger": _sequence(_ITEM, _OF_FORM, upos=Value.LVALENCY, xpos=Value.RVALENCY),

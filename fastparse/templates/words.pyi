@@ -6,6 +6,8 @@ SPECIAL_VALUES: NDArray[np.uint32]
 def label_code(label: int) -> int: ...
 
 class Words:
+    attributes: memoryview
+    spans: memoryview
     heads: NDArray[np.int32]
     labels: NDArray[np.int32]
     def __init__(

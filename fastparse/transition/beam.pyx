@@ -19,6 +19,8 @@ from fastparse.transition.state cimport (
     legal_actions, successor, write_tree,
 )
 
+import numpy as np
+
 cdef enum:
     MAX_WIDTH = 256
 
@@ -66,6 +68,20 @@ cdef class Beam(Search):
                     sentence.heads, sentence.labels = &heads[rank, first], &labels[rank, first]
                     write_tree(self.states[rank], &sentence)
 
+    def score(self, Words words):
+        """What the search would give the oracle's derivation of each sentence's tree."""
+        cdef double[::1] totals = np.zeros(words.spans.shape[0])
+        cdef Sentence sentence
+        cdef State** path
+        cdef int index, n_steps
+        with nogil:
+            for index in range(words.spans.shape[0]):
+                reuse(self.arena)
+                words.load(index, &sentence, self.arena)
+                path = self.gold_path(&sentence, &n_steps, False)
+                totals[index] = path[n_steps].score
+        return totals.base
+
     def learn(self, Words words):
         cdef Sentence sentence
         cdef int index
@@ -96,19 +112,16 @@ cdef class Beam(Search):
         cdef const State* state
         cdef State* next
         cdef int i, row, action, legal
-        cdef double score, base
+        cdef double score, base = 0
         self.n_moves = 0
         for i in range(self.size):
             state, row = self.states[i], i % ROWS
             if row == 0:
                 self.score_states(&self.states[i], min(self.size - i, <int>ROWS))
-            legal, base = legal_actions(state, self.system), 0
-            if not legal:
+            if legal := legal_actions(state, self.system):
+                base = self.baseline(row, legal)
+            else:
                 self.offer(i, STAY, state.score, not learn)
-            elif self.by_regret:
-                base = self.actions.scores[row, self.actions.best(row, self.masks[legal])]
-            elif self.actions.softmax:
-                self.actions.normalise(row, self.masks[legal])
             for action in range(<int>N_ACTIONS):
                 if legal >> action & 1:
                     score = state.score + (self.actions.scores[row, action] - base)
@@ -123,6 +136,14 @@ cdef class Beam(Search):
                 next = successor(self.states[i], self.moves[i].action, self.moves[i].label, self.arena)
                 next.score = self.scores[i]
                 self.states[i] = next
+        return 0
+
+    cdef inline double baseline(self, int row, int legal) noexcept nogil:
+        """What a move's score is measured from. A softmax's scores become log probabilities."""
+        if self.by_regret:
+            return self.actions.scores[row, self.actions.best(row, self.masks[legal])]
+        if self.actions.softmax:
+            self.actions.normalise(row, self.masks[legal])
         return 0
 
     cdef inline bint is_wrong_arc(self, const State* state, Action action) noexcept nogil:
@@ -158,7 +179,7 @@ cdef class Beam(Search):
 
     cdef int learn_sentence(self, const Sentence* sentence) except -1 nogil:
         cdef int n_steps = 0, step = 0
-        cdef State** gold = self.gold_path(sentence, &n_steps)
+        cdef State** gold = self.gold_path(sentence, &n_steps, True)
         cdef const State* worst_gold = NULL
         cdef const State* worst_rival = NULL
         cdef const State* rival
@@ -187,16 +208,19 @@ cdef class Beam(Search):
                 return self.states[i]
         return NULL
 
-    cdef State** gold_path(self, const Sentence* sentence, int* n_steps) except NULL nogil:
-        """The oracle's states in order, scored. The labeller learns on the way."""
+    cdef State** gold_path(self, const Sentence* sentence, int* n_steps, bint learn) except NULL nogil:
+        """The oracle's states in order, scored. The labeller may learn on the way; it fills in labels."""
         cdef State* state = consult(&self.oracle, sentence, self.system, self.arena)
         cdef Move move
+        cdef double base
         cdef int i
+        n_steps[0] = 0
         while not is_final(state):
             move = Move(state, gold_action(&self.oracle, state), 0)
             if is_arc(move.action):
                 move.label = sentence.labels[position(dependent_of(state, move.action)) - 1]
-            self.label(&move, 1, True)
+            if learn or move.label < 0:
+                self.label(&move, 1, learn)
             state = successor(state, move.action, move.label, self.arena)
             n_steps[0] += 1
         cdef State** path = <State**>take(self.arena, (n_steps[0] + 1) * sizeof(State*))
@@ -205,7 +229,8 @@ cdef class Beam(Search):
         for i in range(n_steps[0]):
             if i % ROWS == 0:
                 self.score_states(<const State**>path + i, min(n_steps[0] - i, <int>ROWS))
-            path[i + 1].score = path[i].score + self.actions.scores[i % ROWS, <int>path[i + 1].action]
+            base = self.baseline(i % ROWS, legal_actions(path[i], self.system))
+            path[i + 1].score = path[i].score + self.actions.scores[i % ROWS, <int>path[i + 1].action] - base
         return path
 
     cdef int teach_locally(self, const State** path, int n_steps) except -1 nogil:

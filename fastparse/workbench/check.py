@@ -12,12 +12,14 @@ from fastparse.corpus.treebank import Treebank
 from fastparse.drawing.text import columns
 from fastparse.errors import suggestion
 from fastparse.learners.recorder import Recorder
+from fastparse.pipeline.model import check_templates
 from fastparse.pipeline.presets import choose_settings
 from fastparse.pipeline.settings import STEPS
 from fastparse.pipeline.step_training import step_trainer
 from fastparse.pipeline.trainer import Trainer
 from fastparse.pipeline.tree_trainer import TreeTrainer
 from fastparse.templates.atoms import SCOPES, Atom, Attribute, Template, template_text
+from fastparse.templates.attributes import hash_attributes
 from fastparse.templates.template_set import TemplateSet, label_template
 from fastparse.templates.words import SPECIAL_VALUES, Words
 
@@ -31,6 +33,8 @@ class _Seen(NamedTuple):
 
 def check(name: str, templates: TemplateSet, treebank: Treebank | None) -> Iterator[str]:
     """Lines to print. The warnings go to the log."""
+    if templates.family == "lstm":
+        check_templates(choose_settings(None, "lstm", templates=name), templates)
     seen = _survey(templates, treebank) if treebank else {}
     rows, warnings = [["Line", "Values", "Template"]], []
     for section, written in templates.lines.items():
@@ -86,6 +90,8 @@ def _record(templates: TemplateSet, treebank: Treebank) -> tuple[Trainer[Any], d
 
 def _survey(templates: TemplateSet, treebank: Treebank) -> dict[tuple[str, Template], _Seen]:
     """Over the oracle's decisions, or the parts of the gold trees."""
+    if templates.family == "lstm":
+        return _survey_words(templates, treebank)
     trainer, recorders = _record(templates, treebank)
     model = trainer.model
     seen = {}
@@ -98,6 +104,16 @@ def _survey(templates: TemplateSet, treebank: Treebank) -> dict[tuple[str, Templ
                 len(np.unique(values)), [a for a in template if empty[program.places[a]]]
             )
     return seen
+
+
+def _survey_words(templates: TemplateSet, treebank: Treebank) -> dict[tuple[str, Template], _Seen]:
+    values = np.concatenate([hash_attributes(batch, templates.attributes) for batch in treebank.batches])
+    return {
+        ("main", template): _Seen(
+            len(np.unique(own)), [*template] if np.isin(own, SPECIAL_VALUES).all() else []
+        )
+        for template, own in zip(templates.main, values.T, strict=True)
+    }
 
 
 def _why_empty(atom: Atom, treebank: Treebank) -> str:

@@ -33,15 +33,16 @@ class _Row(NamedTuple):
 def trace(
     path: str, number: int | None, pipeline: Pipeline | None, explain: bool, encoding: str
 ) -> Iterator[str]:
-    if explain and (not pipeline or pipeline.parser.settings.learner == "mlp"):
+    model = pipeline.parser if pipeline else None
+    if not isinstance(model, Model | None) or (model and model.settings.has_lstm):
+        raise FastparseError("a trace follows one dependency model over templates, such as fast or crf")
+    if explain and (not model or model.settings.is_neural):
         raise FastparseError("--explain needs a linear model after -m, such as one of the preset fast or crf")
     for count, sentence in numbered(path, number, encoding):
         sentence.refuse_longer(MAX_WORDS, f"a trace takes {MAX_WORDS}")
         if pipeline and pipeline.steps:
             sentence = tag(pipeline.steps, rescanned(sentence, sentence.conllu()), retag=False)
-        rows = list(
-            _of_model(composed(sentence), pipeline.parser, explain) if pipeline else _of_oracle(sentence)
-        )
+        rows = list(_of_model(composed(sentence), model, explain) if model else _of_oracle(sentence))
         lines = [f"Sentence {count}"]
         for line, row in zip(columns([row.cells for row in rows], right=[0]), rows, strict=True):
             lines += [line, *(f"        {visible(reason)}" for reason in row.reasons)]

@@ -44,7 +44,7 @@ class _Trial(NamedTuple):
 
 class Tuner:
     def __init__(self, trainer: TreeTrainer, seconds: float) -> None:
-        if trainer.model.settings.learner in ("mlp", "svm"):
+        if trainer.model.settings.is_neural or trainer.model.settings.learner == "svm":
             raise FastparseError(
                 "tuning trains hundreds of models, so it needs a quick learner; try the preset fast"
             )

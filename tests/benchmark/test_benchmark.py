@@ -11,8 +11,8 @@ from fastparse.analysis.bootstrap import las_interval
 from fastparse.analysis.scores import Comparison
 from fastparse.benchmark import runs
 from fastparse.benchmark.contestants import line_up
+from fastparse.pipeline.configuration import configure
 from fastparse.pipeline.presets import PRESETS
-from fastparse.pipeline.training import configure
 from fastparse.templates.template_set import load_templates
 
 

@@ -5,16 +5,18 @@ import unicodedata
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import ROOT, SAMPLE, assert_valid_trees, conllu, is_projective, noise_treebank
+from support import ROOT, SAMPLE, assert_valid_trees, conllu, is_projective, needs_torch, noise_treebank
 
 import fastparse
 from fastparse import FastparseError, Sentence
 from fastparse.corpus import reader, sentence
-from fastparse.pipeline.presets import PRESETS
+from fastparse.pipeline.presets import PRESETS, SUMMARIES
 
+LSTMS = [name for name, preset in PRESETS.items() if preset.settings.has_lstm]
 SEARCHES = [
     *({"decoder": decoder, "beam": beam} for decoder in ("arc-standard", "swap") for beam in (1, 4, 40)),
-    *({"preset": preset} for preset in PRESETS if preset not in ("fast", "beam")),
+    *({"preset": preset} for preset in SUMMARIES if preset not in ("fast", "beam", *LSTMS)),
+    *(pytest.param({"preset": preset}, marks=needs_torch) for preset in ("kiperwasser2016", "dozat2017")),
     *({"preset": preset, "decoder": "eisner"} for preset in ("crf", "mcdonald2006", "third-order")),
     {"learner": "maxent", "beam": 4},
     {"learner": "maxent", "decoder": "mst"},
@@ -91,7 +93,7 @@ def test_wrong_arguments_say_what_to_use(parser):
 def test_every_output_is_a_tree(noisy, words):
     parsed = noisy.parse(Sentence.from_words([f"w{i}" for i, _ in words], upos=[tag for _, tag in words]))
     assert len(assert_valid_trees(str(parsed))[0]) == len(words)
-    if noisy._model.settings.decoder in ("arc-standard", "eisner"):
+    if all(model.settings.decoder in ("arc-standard", "eisner") for model in noisy._pipeline.models):
         assert is_projective([word.head for word in parsed.words])
 
 

@@ -1,13 +1,13 @@
 import io
 
 import pytest
-from support import SAMPLE, assert_valid_trees, conllu, noise_treebank
+from support import SAMPLE, assert_valid_trees, conllu, needs_torch, noise_treebank
 
 import fastparse
 from fastparse.pipeline.model_file import write_model
 from fastparse.pipeline.presets import PRESETS
 from fastparse.pipeline.settings import STEPS
-from fastparse.templates.template_set import shipped_names
+from fastparse.templates.template_set import load_templates, shipped_names
 
 
 def model_bytes(path, **flags):
@@ -21,13 +21,16 @@ def scores(parser, gold, tmp_path):
     return fastparse.evaluate(gold, tmp_path / "parsed")
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize(
+    "preset",
+    ["accurate", *(pytest.param(name, marks=[needs_torch] * s.has_lstm) for name, (_, s) in PRESETS.items())],
+)
 def test_the_seed_decides_the_bytes(preset):
     first, again, other = (model_bytes(SAMPLE, preset=preset, seed=seed, epochs=2) for seed in (7, 7, 8))
     assert first == again != other
 
 
-@pytest.mark.parametrize("name", shipped_names())
+@pytest.mark.parametrize("name", [name for name in shipped_names() if load_templates(name).family != "lstm"])
 def test_shipped_templates_learn(tmp_path, name):
     parser = fastparse.train(SAMPLE, templates=name, epochs=30, text=name in STEPS)
     parser.parse_file(SAMPLE, tmp_path / "parsed", retag=name in STEPS)

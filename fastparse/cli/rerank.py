@@ -1,0 +1,51 @@
+import click
+
+from fastparse.cli import options
+
+
+@click.command()
+@click.option(
+    "-g",
+    "--generator",
+    "generators",
+    metavar="MODEL",
+    multiple=True,
+    required=True,
+    help="Proposes and scores trees.",
+)
+@click.option("-r", "--rescorer", "rescorers", metavar="MODEL", multiple=True, help="Only scores them.")
+@click.option("--dev", metavar="FILE", required=True, help="Held-out trees, to fit the weights on.")
+@click.option("--test", metavar="FILE", help="The trees for the table. [default: dev]")
+@click.option(
+    "--kbest", type=int, default=16, show_default=True, metavar="K", help="Trees from each generator."
+)
+@click.option("-o", "--output", metavar="MODEL", required=True, help="Where to write the reranking parser.")
+@options.device
+@options.encoding
+def rerank(
+    generators: tuple[str, ...],
+    rescorers: tuple[str, ...],
+    dev: str,
+    test: str | None,
+    kbest: int,
+    output: str,
+    device: str,
+    encoding: str,
+) -> None:
+    """Join trained models in one that rescores their K best trees. -g and -r may be repeated.
+
+    Prints a table with a column for each set of candidates, and a row for each way to choose among them.
+    """
+    from fastparse.corpus.files import replace_atomically
+    from fastparse.corpus.treebank import Treebank
+    from fastparse.drawing.text import columns
+    from fastparse.pipeline.model_file import write_model
+    from fastparse.pipeline.rerank_training import train_reranker
+
+    options.refuse_to_overwrite(output, [*generators, *rescorers, dev, test])
+    held_out, unseen = Treebank.read([dev], encoding), Treebank.read([test], encoding) if test else None
+    with replace_atomically(output) as stream:
+        pipeline, table = train_reranker(generators, rescorers, kbest, held_out, unseen, device)
+        write_model(pipeline, stream)
+    click.echo("\n".join(columns(table, right=range(1, len(table[0])))))
+    click.echo(f"wrote {output}", err=True)

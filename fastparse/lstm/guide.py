@@ -1,0 +1,126 @@
+"""A PyTorch network as a guide, which the training loop can freeze and the model file can store."""
+
+import copy
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from fastparse.errors import FastparseError
+from fastparse.learners.guide import Guide
+from fastparse.learners.lexicon import Lexicon
+from fastparse.learners.mlp import RECENCY, STEPS_TO_AVERAGE, Design, check_finite
+from fastparse.learners.vocabulary import Vocabulary
+from fastparse.lstm.layers import Dropout, Network, Sizes
+from fastparse.lstm.minibatch import Minibatch
+from fastparse.templates.program import Program
+from fastparse.templates.words import SPECIAL_VALUES, Words
+
+_LONGEST_GRADIENT = 5
+
+
+class LSTMGuide(Guide):
+    """A trained network. `random` is only for one that learns."""
+
+    dropout = Dropout()
+    random: np.random.Generator | None = None
+
+    def __init__(self, program: Program, vocabulary: Vocabulary, network: Network) -> None:
+        super().__init__(len(program.templates), 1)
+        self.program, self.vocabulary, self.network = program, vocabulary, network
+
+    def padded_entries(self, words: Words, some: Minibatch) -> NDArray[np.int64]:
+        """By sentence, position and template: a row of the embeddings. The padding has the root's."""
+        values = np.full((*some.shape, len(self.program.attributes)), SPECIAL_VALUES[1])
+        values[some.rows, some.columns] = np.asarray(words.attributes)[some.words]
+        entries = [  # one attribute for each template, in the same order
+            self.vocabulary.entries(t, self.program.keys_of(t, values[..., t].ravel()))
+            for t in range(self.n_templates)
+        ]
+        return np.stack(entries, axis=1).reshape(*some.shape, -1)
+
+    def noisy(self, entries: NDArray[np.int64]) -> NDArray[np.int64]:
+        return entries
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        weights = {name: each.half().numpy(force=True) for name, each in self.network.named_parameters()}
+        return {"keys": self.vocabulary.keys, "sizes": self.vocabulary.sizes, **weights}
+
+
+class LSTMLearner(LSTMGuide):
+    """Adam, with word dropout and mean weights as in the MLP."""
+
+    def __init__(
+        self,
+        program: Program,
+        lexicon: Lexicon,
+        network: Network,
+        design: Design,
+        random: np.random.Generator,
+    ) -> None:
+        super().__init__(program, Vocabulary(program, lexicon.keys, lexicon.sizes), network)
+        self.random, self.dropout, self._rate = random, Dropout(design.dropout, random), design.rate
+        self._hidden_share = design.word_dropout / (design.word_dropout + lexicon.counts)
+        self._unknown = np.repeat(np.cumsum(lexicon.sizes) - lexicon.sizes, lexicon.sizes)
+        network.embeddings.data[:] = network.tensor(lexicon.embeddings.astype(np.float32))
+        self._mean, self._n_steps, self._n_averaged = copy.deepcopy(network).requires_grad_(False), 0, 0
+        self._adam = torch.optim.Adam(network.parameters(), design.rate, (0.9, 0.9), 1e-12, fused=True)
+
+    def start_from(self, stored: dict[str, Any]) -> None:
+        """Take over a trained network's layers; the lexicon has its embeddings. New labels come last."""
+        for name, weights in self.network.named_parameters():
+            if name != "embeddings":
+                weights.data[*map(slice, stored[name].shape)] = self.network.tensor(stored[name])
+
+    def noisy(self, entries: NDArray[np.int64]) -> NDArray[np.int64]:
+        assert self.random
+        hidden = self.random.random(entries.shape) < self._hidden_share[entries]
+        return np.where(hidden, self._unknown[entries], entries)
+
+    def step(self, loss: Tensor) -> None:
+        torch.autograd.backward(loss)
+        torch.nn.utils.clip_grad_norm_(self.network.parameters(), _LONGEST_GRADIENT)
+        self._adam.step()
+        self._adam.zero_grad()
+        self._n_steps += 1
+        if self._n_steps % STEPS_TO_AVERAGE == 0:
+            self._average()
+
+    def frozen(self) -> LSTMGuide:
+        """Rounded as the model file has it, so that saving changes no parse."""
+        self._average()
+        network = copy.deepcopy(self._mean).half().float()
+        for weights in network.parameters():
+            check_finite(weights.numpy(force=True), self._rate)
+        return LSTMGuide(self.program, self.vocabulary, network)
+
+    def _average(self) -> None:
+        self._n_averaged += 1
+        for mean, weights in zip(self._mean.parameters(), self.network.parameters(), strict=True):
+            mean.lerp_(weights.data, (RECENCY + 1) / (RECENCY + self._n_averaged))
+
+
+def check_device(device: str) -> None:
+    try:
+        torch.zeros(1, device=device).item()
+    except Exception as error:  # each backend has its own
+        cause = str(error).partition("\n")[0].partition(". ")[0]
+        raise FastparseError(f"PyTorch cannot use the device '{device}': {cause}") from None
+
+
+def new_network(kind: type[Network], sizes: Sizes, seed: int = 0) -> Network:
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        return kind(sizes)
+
+
+def restored(kind: type[Network], sizes: Sizes, program: Program, stored: dict[str, Any]) -> LSTMGuide:
+    vocabulary = Vocabulary(program, stored.pop("keys"), stored.pop("sizes"))
+    if not all(np.isfinite(each).all() for each in stored.values()):
+        raise ValueError("a weight is not a number")
+    with torch.device("meta"):  # takes no memory, whatever sizes the file claims
+        network = kind(sizes)
+    network.load_state_dict({name: torch.tensor(each).float() for name, each in stored.items()}, assign=True)
+    return LSTMGuide(program, vocabulary, network.requires_grad_(False))

@@ -1,0 +1,33 @@
+"""Sentences of like length, padded to a rectangle."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+TRAINING_WORDS, PARSING_WORDS = 500, 2000  # with their padding
+
+
+class Minibatch:
+    """Column 0 is for the root. Its own words are numbered in the order of `words`."""
+
+    def __init__(self, spans: NDArray[np.int32], sentences: NDArray[np.int64]) -> None:
+        self.sentences = sentences
+        starts, self.lengths = spans[sentences, 0], np.diff(spans[sentences])[:, 0]
+        self.shape = len(sentences), int(self.lengths.max()) + 1
+        self.rows, places = np.nonzero(np.arange(self.shape[1] - 1) < self.lengths[:, None])
+        self.columns, self.words = places + 1, starts[self.rows] + places
+        ends = np.cumsum(self.lengths)
+        self.spans = np.stack([ends - self.lengths, ends], axis=1).astype(np.int32)
+
+
+def minibatches(spans: NDArray[np.int32], random: np.random.Generator | None) -> Iterator[Minibatch]:
+    """With `random`, they are for training: small, and shuffled."""
+    lengths, most = np.diff(spans)[:, 0], TRAINING_WORDS if random else PARSING_WORDS
+    order, cuts = np.argsort(lengths, kind="stable"), [0]
+    for end, length in enumerate(lengths[order].tolist()):
+        if (end + 1 - cuts[-1]) * (length + 1) > most and end > cuts[-1]:
+            cuts.append(end)
+    groups = np.split(order, cuts[1:]) if len(spans) else []
+    for index in random.permutation(len(groups)) if random else range(len(groups)):
+        yield Minibatch(spans, groups[index])

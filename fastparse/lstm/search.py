@@ -1,0 +1,109 @@
+"""The graph-based parser over a BiLSTM. The network scores all arcs, and the usual search does the rest."""
+
+from collections.abc import Callable
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from fastparse.corpus.batch import UNKNOWN
+from fastparse.corpus.parses import Parses
+from fastparse.graph.arc_table import ArcTable
+from fastparse.graph.search import GraphSearch
+from fastparse.learners.guide import Guide
+from fastparse.lstm.arcs import ArcNetwork
+from fastparse.lstm.guide import LSTMGuide, LSTMLearner
+from fastparse.lstm.minibatch import TRAINING_WORDS, Minibatch, minibatches
+from fastparse.templates.words import Words
+
+_LARGEST = 1e30
+
+
+class BiLSTMSearch:
+    """`search_over` makes a search without labels from a guide for pruning and one for arcs."""
+
+    def __init__(
+        self, guide: LSTMGuide, search_over: Callable[[Guide, Guide], GraphSearch], masks: NDArray[np.float32]
+    ) -> None:
+        self._guide, self._search_over, self._masks = guide, search_over, masks
+
+    def parse(self, words: Words) -> None:
+        words.heads[:] = words.labels[:] = UNKNOWN
+        self.rank(words, parses := Parses(1, len(words.heads), len(words.spans)))
+        words.heads[:], words.labels[:] = parses.heads[0], parses.labels[0]
+
+    def rank(self, words: Words, parses: Parses, temperatures: tuple[float, float] | None = None) -> None:
+        for some in minibatches(np.asarray(words.spans), None):
+            scored, given = self._scored(words, some), words.labels[some.words]
+            found = Parses(len(parses.scores), len(some.words), len(some.sentences))
+            scored.search.rank(scored.words, found, temperatures)
+            parses.heads[:, some.words], parses.scores[:, some.sentences] = found.heads, found.scores
+            parses.head_confidence[:, some.words] = found.head_confidence
+            for rank, heads in enumerate(found.heads):
+                scores = scored.labels(heads) / (temperatures[1] if temperatures else 1)
+                confidence, labels = (each.numpy(force=True) for each in scores.softmax(-1).max(-1))
+                parses.labels[rank, some.words] = np.where(given < 0, labels, given)
+                parses.label_confidence[rank, some.words] = np.where(given < 0, confidence, 1)
+
+    def score(self, words: Words) -> NDArray[np.float64]:
+        scores = np.zeros(len(words.spans))
+        for some in minibatches(np.asarray(words.spans), None):
+            scored = self._scored(words, some)
+            scores[some.sentences] = scored.search.score(scored.words)
+        return scores
+
+    def learn(self, words: Words) -> None:
+        assert isinstance(self._guide, LSTMLearner)
+        tensor = self._guide.network.tensor
+        for some in minibatches(np.asarray(words.spans), self._guide.random):
+            scored, heads, labels = (
+                self._scored(words, some),
+                words.heads[some.words],
+                words.labels[some.words],
+            )
+            scored.search.learn(scored.words)
+            # The search found the gradient by each arc's score, so this sum has the gradient of its loss.
+            of_arcs = scored.arcs.flatten() @ tensor(np.asarray(scored.table.gradient))
+            known = (heads >= 0) & (labels >= 0) & (self._masks[(heads == 0) * 1, labels] == 0)
+            of_labels = torch.nn.functional.cross_entropy(
+                scored.labels(heads.clip(0)),
+                tensor(np.where(known, labels, UNKNOWN).astype(np.int64)),
+                ignore_index=int(UNKNOWN),
+                reduction="sum",
+            )
+            self._guide.step((of_arcs + of_labels) / TRAINING_WORDS)
+
+    def _scored(self, words: Words, some: Minibatch) -> "_Scored":
+        return _Scored(self._guide, self._search_over, self._masks, words, some)
+
+
+class _Scored:
+    """A minibatch after the network has read it."""
+
+    def __init__(
+        self,
+        guide: LSTMGuide,
+        search_over: Callable[[Guide, Guide], GraphSearch],
+        masks: NDArray[np.float32],
+        words: Words,
+        some: Minibatch,
+    ) -> None:
+        assert isinstance(guide.network, ArcNetwork)
+        self._network, self._some, self._masks = guide.network, some, masks
+        entries = guide.noisy(guide.padded_entries(words, some))
+        self.arcs, self._dependents, self._heads = guide.network(entries, some.lengths, guide.dropout)
+        scores = self.arcs.nan_to_num().clip(-_LARGEST, _LARGEST).numpy(force=True).ravel()
+        self.table = ArcTable(scores)
+        self.search = search_over(ArcTable(scores), self.table)
+        places = ((some.rows * some.shape[1] + some.columns) * some.shape[1]).astype(np.uint32)
+        self.words = Words(places[:, None], some.spans, words.heads[some.words], words.labels[some.words])
+
+    def labels(self, heads: NDArray[np.int32]) -> Tensor:
+        tensor, some = self._network.tensor, self._some
+
+        def at(views: Tensor, columns: NDArray[np.integer]) -> Tensor:
+            return views.flatten(0, 1).index_select(0, tensor(some.rows * some.shape[1] + columns))
+
+        scores = self._network.labels(at(self._dependents, some.columns), at(self._heads, heads))
+        return scores + tensor(self._masks[(heads == 0) * 1])

@@ -1,0 +1,123 @@
+"""Reranking, for any kind of tree: some models propose trees, all score them, and a weighted sum picks."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, Protocol, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Tree = TypeVar("Tree", bound=Hashable)
+Floats = NDArray[np.float64]
+_SHRINKAGE = 1e-5  # keeps the softmax soft, so that a small dev set still gives a smooth objective
+
+
+class Judge(Protocol[Tree]):
+    """A model, and some sentences. Lists go by sentence."""
+
+    def propose(self, k: int) -> list[dict[Tree, float]]: ...
+    def score(self, trees: list[list[Tree]]) -> list[list[float]]: ...
+
+
+@dataclass
+class Candidates(Generic[Tree]):
+    """The arrays go by sentence, candidate and judge; `proposed` only has the judges that generate."""
+
+    trees: list[list[Tree]]
+    scores: Floats
+    proposed: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, judges: Sequence[Judge[Tree]], n_generators: int, k: int) -> Self:
+        """The union of the first judges' k best trees, scored by all."""
+        lists = [judge.propose(k) for judge in judges[:n_generators]]
+        trees = [
+            list(dict.fromkeys(tree for own in all_ for tree in own)) for all_ in zip(*lists, strict=True)
+        ]
+        shape = len(trees), max(map(len, trees))
+        scores, proposed = np.zeros((*shape, len(judges))), np.zeros((*shape, n_generators), bool)
+        for j, judge in enumerate(judges):
+            known = lists[j] if j < n_generators else [{}] * len(trees)
+            new = [[tree for tree in all_ if tree not in own] for all_, own in zip(trees, known, strict=True)]
+            for i, of_new in enumerate(judge.score(new)):
+                both = known[i] | dict(zip(new[i], of_new, strict=True))
+                scores[i, : len(trees[i]), j] = [both[tree] for tree in trees[i]]
+                if j < n_generators:
+                    proposed[i, : len(trees[i]), j] = [tree in known[i] for tree in trees[i]]
+        return cls(trees, scores - scores[:, :1], proposed)
+
+    @property
+    def union(self) -> NDArray[np.bool_]:
+        return np.asarray(self.proposed.any(axis=2))
+
+    def best(self, weights: Floats, allowed: NDArray[np.bool_] | None = None) -> NDArray[np.int64]:
+        totals = np.where(self.union if allowed is None else allowed, self.scores @ weights, -np.inf)
+        return np.asarray(totals.argmax(axis=1))
+
+
+class Graded(NamedTuple):
+    """Candidates against gold. A score is 200 * right / size, summed over the sentences: F1, or accuracy."""
+
+    candidates: Candidates  # type: ignore[type-arg]
+    right: Floats  # by sentence and candidate: its parts that gold has
+    size: Floats  # its parts and gold's
+
+    def score(self, chosen: NDArray[np.int64]) -> float:
+        places = np.arange(len(chosen)), chosen
+        return float(200 * self.right[places].sum() / max(self.size[places].sum(), 1))
+
+    @property
+    def errors(self) -> Floats:
+        return self.size - 2 * self.right
+
+    def oracle(self, allowed: NDArray[np.bool_]) -> float:
+        return self.score(np.where(allowed, self.errors, np.inf).argmin(axis=1))
+
+    def fit(self, allowed: NDArray[np.bool_], judges: Sequence[int]) -> Floats:
+        """The weights of those judges, for the fewest expected errors (Smith and Eisner 2006)."""
+        from scipy.optimize import minimize
+        from scipy.special import softmax
+
+        scores = self.candidates.scores[..., judges]
+        spread = np.array([np.abs(each[allowed]).mean() or 1 for each in np.moveaxis(scores, -1, 0)])
+        scores, errors = scores / spread, self.errors / self.size[:, 0].sum()
+
+        def risk(weights: Floats) -> tuple[float, Floats]:
+            chances = softmax(np.where(allowed, scores @ weights, -np.inf), axis=1)
+            expected = (chances * errors).sum(axis=1, keepdims=True)
+            gradient = np.tensordot(chances * (errors - expected), scores, 2)
+            return expected.sum() + _SHRINKAGE * weights @ weights, gradient + 2 * _SHRINKAGE * weights
+
+        start, options = np.ones(len(judges)), {"ftol": 1e-12, "gtol": 1e-9}
+        found = minimize(risk, start, jac=True, bounds=[(0, None)] * len(judges), options=options).x
+        weights = np.zeros(self.candidates.scores.shape[2])
+        weights[judges] = found / spread
+        return weights
+
+
+def comparison(dev: Graded, test: Graded, names: Sequence[str]) -> Iterator[tuple[str, list[float]]]:
+    """Rows of test scores, with a column for each generator's candidates and, if they are several, the union.
+
+    As Fried, Stern and Klein (2017) ask, it tells a rescorer's own merit from that of any combination.
+    """
+    n_generators, everyone = dev.candidates.proposed.shape[2], list(range(len(names)))
+
+    def sets(graded: Graded) -> list[NDArray[np.bool_]]:
+        return [
+            *np.moveaxis(graded.candidates.proposed, 2, 0),
+            *[graded.candidates.union] * (n_generators > 1),
+        ]
+
+    def row(judges: list[int]) -> list[float]:
+        alone = np.eye(len(names))[judges[0]]
+        return [
+            test.score(test.candidates.best(dev.fit(seen, judges) if judges[1:] else alone, unseen))
+            for seen, unseen in zip(sets(dev), sets(test), strict=True)
+        ]
+
+    mixes = [[j] for j in everyone] + [[g, j] for g in range(n_generators) for j in everyone[g + 1 :]]
+    for judges in mixes:
+        yield " + ".join(names[j] for j in judges), row(judges)
+    if len(names) > 2:
+        yield "all", row(everyone)
+    yield "oracle", [test.oracle(allowed) for allowed in sets(test)]
