@@ -7,8 +7,8 @@ import numpy as np
 from six_treebanks import TREEBANKS
 
 import fastparse
+from fastparse.benchmark.corpora import find_splits
 from fastparse.benchmark.report import markdown_table
-from fastparse.benchmark.runs import find_splits
 
 BINS = 10
 

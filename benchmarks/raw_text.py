@@ -11,8 +11,9 @@ from six_treebanks import TREEBANKS
 
 import fastparse
 from fastparse.benchmark import udpipe
+from fastparse.benchmark.corpora import find_splits
 from fastparse.benchmark.report import markdown_table
-from fastparse.benchmark.runs import COPIES, find_splits
+from fastparse.benchmark.runs import COPIES
 from fastparse.benchmark.stopwatch import Usage, measure
 from fastparse.corpus.tokens import read_tokens
 from fastparse.corpus.treebank import Treebank

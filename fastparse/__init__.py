@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from fastparse.analysis.scores import evaluate
+    from fastparse.analysis.evaluation import evaluate
     from fastparse.corpus.sentence import Sentence, Word, read
     from fastparse.errors import FastparseError
     from fastparse.pipeline.parser import Parser, load
@@ -18,7 +18,7 @@ _HOMES = {
     "Parser": "pipeline.parser",
     "Sentence": "corpus.sentence",
     "Word": "corpus.sentence",
-    "evaluate": "analysis.scores",
+    "evaluate": "analysis.evaluation",
     "load": "pipeline.parser",
     "read": "corpus.sentence",
     "train": "pipeline.training",

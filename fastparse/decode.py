@@ -1,6 +1,6 @@
-"""Exact decoders for your own arc scores.
+"""Exact decoders for your own scores of arcs, or of spans.
 
-`scores[d, h]` scores head h for word d, and index 0 is the root. -inf forbids an arc. Row 0 and the
+For arcs, `scores[d, h]` scores head h for word d, and index 0 is the root. -inf forbids an arc. Row 0 and the
 diagonal are ignored. A batch has one more axis in front, and `lengths` gives each sentence's number of
 words, without the root; what lies beyond is padding, and is ignored.
 
@@ -15,10 +15,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastparse.errors import FastparseError
 from fastparse.graph import first_order as _first_order
+from fastparse.phrase import chart as _chart
 
-__all__ = ["eisner", "marginals", "mst"]
+__all__ = ["cky", "eisner", "marginals", "mst", "span_marginals"]
 
-_MAX_WORDS = 10_000
+_MAX_WORDS, _MAX_CHART_WORDS = 10_000, 2000
+_SOUND = "a score is a number within ±1e150, or -inf to forbid it"
 _LARGEST = 1e150  # sums of such scores stay finite
 
 
@@ -43,6 +45,48 @@ def marginals(
     return _decode(scores, lengths, projective, single_root, soft=True)
 
 
+def cky(scores: ArrayLike) -> list[tuple[int, int, int]]:
+    """The phrases of the best tree as (start, end, label), an outer one before those in it.
+
+    `scores[i, j, label]` scores a phrase over words i to j - 1. A tree is any set of phrases that do not
+    cross, with at most one for a span, and its score is their sum.
+
+    >>> cky([[[0], [-1], [2]], [[0], [0], [3]], [[0], [0], [0]]])
+    [(0, 2, 0), (1, 2, 0)]
+    """
+    n, by_span = _span_scores(scores)
+    if not n:
+        return []
+    used = _chart.solve(_chart.span_grammar(), n, False, by_span.max(axis=1))[0] > 0
+    phrases = np.stack([*_chart.spans(n), by_span.argmax(axis=1)], axis=1)[used].tolist()
+    return [(start, end, label) for start, end, label in sorted(phrases, key=lambda row: (row[0], -row[1]))]
+
+
+def span_marginals(scores: ArrayLike) -> NDArray[np.float64]:
+    """Each phrase's probability over the trees of `cky`, by inside-outside, in the shape of `scores`."""
+    n, by_span = _span_scores(scores)
+    result, totals = np.zeros((n + 1, n + 1, by_span.shape[1])), np.logaddexp.reduce(by_span, axis=1)
+    if n:
+        chances = _chart.solve(_chart.span_grammar(), n, True, totals)[0]
+        result[_chart.spans(n)] = chances[:, None] * np.exp(by_span - totals.clip(-_LARGEST)[:, None])
+    return result
+
+
+def _span_scores(scores: ArrayLike) -> tuple[int, NDArray[np.float64]]:
+    array = _as_array(scores)
+    if array.ndim != 3 or array.shape[0] != array.shape[1] or not array.size:
+        raise FastparseError(f"scores must have the shape (n + 1, n + 1, labels), not {array.shape}")
+    if (n := len(array) - 1) > _MAX_CHART_WORDS:
+        raise FastparseError(f"scores are for {n} words, and the limit is {_MAX_CHART_WORDS}")
+    starts, ends = _chart.spans(n)
+    by_span = array[starts, ends].astype(np.float64)
+    for span, label in np.argwhere(~_is_sound(by_span))[:1]:
+        raise FastparseError(
+            f"scores[{starts[span]}, {ends[span]}, {label}] is {by_span[span, label]}; {_SOUND}"
+        )
+    return n, by_span
+
+
 def _decode(
     scores: ArrayLike, lengths: ArrayLike | None, projective: bool, single_root: bool, soft: bool
 ) -> NDArray[Any]:
@@ -64,13 +108,18 @@ def _decode(
     return results if array.ndim == 3 else results[0]
 
 
-def _as_scores(scores: ArrayLike) -> NDArray[Any]:
+def _as_array(scores: ArrayLike) -> NDArray[Any]:
     try:
         array = np.asarray(scores)
     except ValueError:
         raise FastparseError("the rows of scores differ in length; pad them, and pass lengths") from None
     if array.dtype.kind not in "biuf":
         raise FastparseError(f"scores must be real numbers, not {array.dtype}")
+    return array
+
+
+def _as_scores(scores: ArrayLike) -> NDArray[Any]:
+    array = _as_array(scores)
     if array.ndim not in (2, 3) or not 0 < array.shape[-1] == array.shape[-2]:
         raise FastparseError(
             f"scores must have the shape (n + 1, n + 1) or (batch, n + 1, n + 1), not {array.shape}"
@@ -83,12 +132,15 @@ def _as_scores(scores: ArrayLike) -> NDArray[Any]:
 def _check_scores(matrix: NDArray[np.float64], prefix: str) -> None:
     if len(matrix) == 1 or -_LARGEST <= matrix[1:].min() <= matrix[1:].max() <= _LARGEST:
         return
-    sound = (np.abs(matrix) <= _LARGEST) | (matrix == -np.inf)
+    sound = _is_sound(matrix)
     sound[0] = sound.flat[:: len(matrix) + 1] = True
     if not sound.all():
         word, head = np.argwhere(~sound)[0]
-        cause = "a score is a number within ±1e150, or -inf to forbid the arc"
-        raise FastparseError(f"scores[{prefix}{word}, {head}] is {matrix[word, head]}; {cause}")
+        raise FastparseError(f"scores[{prefix}{word}, {head}] is {matrix[word, head]}; {_SOUND}")
+
+
+def _is_sound(scores: NDArray[np.float64]) -> NDArray[np.bool_]:
+    return np.asarray((np.abs(scores) <= _LARGEST) | (scores == -np.inf))
 
 
 def _as_lengths(lengths: ArrayLike | None, n_sentences: int, size: int) -> list[int]:

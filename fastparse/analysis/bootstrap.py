@@ -1,4 +1,4 @@
-"""How sure a score is, by resampling the test sentences."""
+"""How sure a score is, by resampling whole sentences, since the errors within one depend on each other."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,9 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastparse.analysis.scores import Comparison
-
 SAMPLES = 2000
+
+
+class Tally(NamedTuple):
+    """By sentence. The score is the sum of `right` over that of `size`."""
+
+    right: NDArray[np.number]
+    size: NDArray[np.number]
 
 
 class Difference(NamedTuple):
@@ -27,31 +32,34 @@ class Difference(NamedTuple):
         )
 
 
-def differences(first: Comparison, second: Comparison) -> dict[str, Difference]:
+def difference(first: Tally, second: Tally) -> Difference:
     """The interval is a paired bootstrap's. p is two-sided, from swapping the systems in random sentences."""
-    results = {}
-    for score, right in (("UAS", "attached"), ("LAS", "labelled")):
-        gains = getattr(second, right).astype(float) - getattr(first, right)
-        low, high = np.percentile(_resampled_means(gains, first.sentence), [2.5, 97.5]).tolist()
-        sums, random = np.bincount(first.sentence, gains), np.random.default_rng(0)
-        as_large = sum(
-            abs(sums @ random.choice([-1, 1], len(sums))) >= abs(sums.sum()) for _ in range(SAMPLES)
-        )
-        results[score] = Difference(100 * float(gains.mean()), low, high, int(as_large + 1) / (SAMPLES + 1))
-    return results
+    low, high = np.percentile(_resampled(second) - _resampled(first), [2.5, 97.5]).tolist()
+    ours, theirs, random = np.array(first, float), np.array(second, float), np.random.default_rng(0)
+
+    def gain(swapped: NDArray[np.int64]) -> float:
+        moved = (theirs - ours) @ swapped
+        return _percent(*theirs.sum(axis=1) - moved) - _percent(*ours.sum(axis=1) + moved)
+
+    found = gain(np.zeros(len(first.size), np.int64))
+    as_large = sum(
+        abs(gain(random.integers(2, size=len(first.size)))) > abs(found) - 1e-9 for _ in range(SAMPLES)
+    )
+    return Difference(found, low, high, (as_large + 1) / (SAMPLES + 1))
 
 
-def las_interval(comparisons: Sequence[Comparison]) -> tuple[float, float]:
-    """The 95% percentile interval of the mean LAS of several parses of one test set."""
-    correct = np.mean([comparison.labelled for comparison in comparisons], axis=0)
-    low, high = np.percentile(_resampled_means(correct, comparisons[0].sentence), [2.5, 97.5])
+def interval(tallies: Sequence[Tally]) -> tuple[float, float]:
+    """The 95% percentile interval of the mean score of several parses of one test set."""
+    low, high = np.percentile(np.mean([_resampled(tally) for tally in tallies], axis=0), [2.5, 97.5])
     return float(low), float(high)
 
 
-def _resampled_means(values: NDArray[np.float64], sentence: NDArray[np.int64]) -> NDArray[np.float64]:
-    """In percent. Whole sentences are drawn, since the errors within one depend on each other."""
-    sentence = np.unique(sentence, return_inverse=True)[1]
-    sums, sizes = np.bincount(sentence, values), np.bincount(sentence)
-    random = np.random.default_rng(0)
-    draws = (random.integers(len(sums), size=len(sums)) for _ in range(SAMPLES))
-    return np.array([100 * sums[drawn].sum() / sizes[drawn].sum() for drawn in draws])
+def _resampled(tally: Tally) -> NDArray[np.float64]:
+    """The draws are the same for every tally of one test set."""
+    random, n = np.random.default_rng(0), len(tally.size)
+    draws = (random.integers(n, size=n) for _ in range(SAMPLES))
+    return np.array([_percent(tally.right[drawn].sum(), tally.size[drawn].sum()) for drawn in draws])
+
+
+def _percent(right: float, size: float) -> float:
+    return float(100 * right / size) if size else 0.0

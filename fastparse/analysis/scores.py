@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastparse.analysis.alignment import Segmentation, align
+from fastparse.analysis.bootstrap import Tally
 from fastparse.corpus.batch import UNKNOWN, Column
-from fastparse.corpus.files import FilePath
 from fastparse.corpus.parses import Trees
 from fastparse.corpus.treebank import Treebank
 from fastparse.errors import FastparseError
@@ -43,6 +43,13 @@ class Comparison(NamedTuple):
         counted = np.ones(len(gold.heads), bool) if punct else ~_punctuation(gold)
         return compare(gold, Trees(system.heads, *system.deprels), counted)
 
+    def tallies(self) -> dict[str, Tally]:
+        sentence = np.unique(self.sentence, return_inverse=True)[1]
+        counts = {"UAS": self.attached, "LAS": self.labelled}
+        return {
+            name: Tally(np.bincount(sentence, right), np.bincount(sentence)) for name, right in counts.items()
+        }
+
     def scores(self, more_words: int = 0, more_content: int = 0) -> dict[str, float]:
         """Under another tokenisation, the system may have more words, and content words that gold lacks."""
         words = 2 * len(self.attached) + more_words
@@ -52,13 +59,6 @@ class Comparison(NamedTuple):
             "LAS": _percent(2 * self.labelled.sum(), words),
             "CLAS": _percent(2 * (self.labelled & self.gold_content).sum(), content),
         }
-
-
-def evaluate(
-    gold: FilePath, system: FilePath, *, punct: bool = True, encoding: str = "utf-8"
-) -> dict[str, float]:
-    """The official scorer's F1 scores, in percent, of a parsed file against a gold file of the same text."""
-    return score(Treebank.read([gold], encoding), Treebank.read([system], encoding), punct)
 
 
 def score(gold: Treebank, system: Treebank, punct: bool) -> dict[str, float]:

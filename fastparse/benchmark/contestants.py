@@ -19,6 +19,7 @@ FAIR = [
     *("mlp", "mlp+default"),
     *("mcdonald2005", "mcdonald2006", "pei2015"),
 ]
+PHRASAL = ["pcfg", "cky", "neural-crf"]
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,10 @@ class Contestant:
     device: str = "cpu"
     recipe: str = ""  # its settings and templates: a model from another recipe is trained again
     environment: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def is_phrasal(self) -> bool:
+        return self.family in ("phrase", "pcfg")
 
     def training(self, model: Path, train: Path, dev: Path | None, seed: int) -> list[str]:
         flags = [

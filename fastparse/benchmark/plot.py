@@ -16,7 +16,7 @@ _COLOURS = {
     "mixed": "#008060",
     "UDPipe": "#666666",
 }
-_MARKERS = {"transition": "o", "graph": "s", "vote": "D"}
+_MARKERS = {"transition": "o", "graph": "s", "vote": "D", "phrase": "^", "pcfg": "v"}
 _PLACES = [
     (x, y) for y in (0, 9, -9, 18, -18, 27, -27) for x in (7, -7)
 ]  # for a name, in points from its mark
@@ -24,7 +24,9 @@ _PLACES = [
 
 def draw(rows: Sequence[Row], treebank: str, stream: IO[bytes]) -> None:
     figure = Figure(figsize=(9, 5.5), dpi=110, layout="constrained")
-    axes = figure.add_subplot(xscale="log", xlabel="Words per second: one thread, file to file", ylabel="LAS")
+    axes = figure.add_subplot(
+        xscale="log", xlabel="Words per second: one thread, file to file", ylabel=_goal(rows[0])
+    )
     axes.set_title(f"Accuracy against speed on {treebank}", parse_math=False)
     for scores, family in dict.fromkeys((row["scores"], row["family"]) for row in rows):
         alike = [_point(row) for row in rows if (row["scores"], row["family"]) == (scores, family)]
@@ -42,8 +44,12 @@ def draw(rows: Sequence[Row], treebank: str, stream: IO[bytes]) -> None:
     figure.savefig(stream, format="png", metadata={"Software": None})
 
 
+def _goal(row: Row) -> str:
+    return "LAS" if "LAS" in row else "F1"
+
+
 def _point(row: Row) -> tuple[float, float]:
-    return row["words_per_second"], row["LAS"]
+    return row["words_per_second"], row[_goal(row)]
 
 
 def _name_points(axes: Any, rows: Sequence[Row]) -> None:

@@ -16,9 +16,8 @@ log = logging.getLogger(__name__)
 
 _COLUMNS: list[tuple[str, str, Callable[[Any], str]]] = [
     ("Parser", "name", str),
-    ("UAS", "UAS", "{:.2f}".format),
-    ("LAS", "LAS", "{:.2f}".format),
-    ("95% interval", "LAS_interval", lambda ends: f"{ends[0]:.1f} to {ends[1]:.1f}"),
+    *((name, name, "{:.2f}".format) for name in ("UAS", "LAS", "Precision", "Recall", "F1")),
+    *(("95% interval", f"{name}_interval", "{0[0]:.1f} to {0[1]:.1f}".format) for name in ("LAS", "F1")),
     ("Words/s", "words_per_second", lambda speed: f"{float(f'{speed:.3g}'):,.0f}"),
     ("Times UDPipe", "times_udpipe", "{:.1f}".format),
     ("Training, CPU s", "training_cpu_seconds", "{:,.1f}".format),
@@ -53,7 +52,10 @@ def _write_plot(rows: Sequence[Row], treebank: str, path: Path) -> None:
     from fastparse.benchmark.plot import draw
 
     with replace_atomically(path) as stream:
-        draw([row for row in rows if not row["name"].endswith(")")], treebank, stream)  # without other tiers
+        scored = [row for row in rows if {"LAS", "F1"} & {*row}]
+        draw(
+            [row for row in scored if not row["name"].endswith(")")], treebank, stream
+        )  # without other tiers
 
 
 def markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

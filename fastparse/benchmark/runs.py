@@ -3,7 +3,6 @@
 import hashlib
 import json
 import logging
-import re
 import statistics
 import subprocess
 import tempfile
@@ -11,12 +10,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from fastparse.analysis.bootstrap import las_interval
-from fastparse.analysis.scores import Comparison
+from fastparse.analysis.bootstrap import interval
 from fastparse.benchmark.contestants import Contestant, UDPipe
+from fastparse.benchmark.corpora import Dependencies, Phrases
 from fastparse.benchmark.stopwatch import Usage, measure
 from fastparse.corpus.files import replace_atomically
-from fastparse.corpus.treebank import Treebank
 from fastparse.errors import FastparseError
 
 COPIES = 20  # of the whole treebank, in the file that is timed
@@ -27,58 +25,46 @@ log = logging.getLogger(__name__)
 Row = dict[str, Any]
 
 
-def find_splits(folder: Path) -> dict[str, Path]:
-    splits = {}
-    for split in ("train", "dev", "test"):
-        pattern = rf"(.*[-_. ])?{split}\.conll[ux]?(\.gz|\.xz)?"
-        found = sorted(path for path in folder.iterdir() if re.fullmatch(pattern, path.name, re.IGNORECASE))
-        if len(found) > 1 or (not found and split != "dev"):
-            raise FastparseError(
-                f"{folder}: expected one file named like xx-{split}.conllu, found {len(found)}"
-            )
-        if found:
-            splits[split] = found[0]
-    return splits
-
-
 class Benchmark:
     def __init__(self, folder: Path, output: Path) -> None:
-        self._splits, self._output = find_splits(folder), output
-        self._treebanks = {split: Treebank.read([path]) for split, path in self._splits.items()}
-        self._texts = {
-            split: b"".join(batch.conllu() for batch in treebank.batches)
-            for split, treebank in self._treebanks.items()
-        }
-        (output / "models").mkdir(parents=True, exist_ok=True)
+        self._folder, self._output = folder, output
 
     def run(self, contestants: Sequence[Contestant], seeds: int, timed: bool) -> list[Row]:
+        kinds = {each.is_phrasal for each in contestants if not isinstance(each, UDPipe)}
+        if len(kinds) > 1:
+            raise FastparseError("a benchmark compares parsers of dependencies, or of phrases, but not both")
+        self._corpus = Phrases(self._folder) if any(kinds) else Dependencies(self._folder)
+        if any(kinds) and any(isinstance(each, UDPipe) and not each.trained for each in contestants):
+            raise FastparseError(
+                "UDPipe cannot train on phrases; to time it, name a model with --udpipe-model"
+            )
+        (self._output / "models").mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=self._output) as scratch:
             self._scratch = Path(scratch)
-            for split, text in self._texts.items():  # plain and tidy, which a peer may need
+            for split, text in self._corpus.texts.items():
                 (self._scratch / split).write_bytes(text)
-            rows = [self._accuracy(contestant, seeds) for contestant in contestants]
+            rows: list[Row] = [
+                {"name": each.name, "family": each.family, "scores": each.scores}
+                | ({} if any(kinds) and isinstance(each, UDPipe) else self._accuracy(each, seeds))
+                for each in contestants
+            ]
             if timed:
                 for row, contestant in zip(rows, contestants, strict=True):
                     row |= self._speed(contestant)
         return rows
 
     def _accuracy(self, contestant: Contestant, seeds: int) -> Row:
-        comparisons, times = [], []
+        results, times, goal = [], [], self._corpus.goal
         for seed in range(1, 2 if isinstance(contestant, UDPipe) else seeds + 1):
             model, seconds = self._trained(contestant, seed)
             self._parse(contestant, model, self._scratch / "test")
-            comparisons.append(
-                Comparison.of(self._treebanks["test"], Treebank.read([self._scratch / "parsed"]))
-            )
+            results.append(self._corpus.judged(self._scratch / "parsed"))
             times += [] if seconds is None else [seconds]
-        scores = [comparison.scores() for comparison in comparisons]
+        scores, tallies = zip(*results, strict=True)
         return {
-            "name": contestant.name,
-            "family": contestant.family,
-            "scores": contestant.scores,
-            **{name: statistics.mean(score[name] for score in scores) for name in ("UAS", "LAS")},
-            "LAS_by_seed": [score["LAS"] for score in scores],
-            "LAS_interval": las_interval(comparisons),
+            **{name: statistics.mean(score[name] for score in scores) for name in scores[0]},
+            f"{goal}_by_seed": [score[goal] for score in scores],
+            f"{goal}_interval": interval(tallies),
             "training_cpu_seconds": statistics.mean(times) if times else None,
             "model_megabytes": model.stat().st_size / 1e6,
         }
@@ -88,12 +74,12 @@ class Benchmark:
             return contestant.trained, None
         model = self._output / "models" / f"{contestant.model}-{seed}.model"
         record = model.with_suffix(".json")
-        inputs = contestant.recipe.encode(), self._texts["train"], self._texts.get("dev", b"")
+        inputs = contestant.recipe.encode(), self._corpus.texts["train"], self._corpus.texts.get("dev", b"")
         digest = hashlib.sha256(b"\0".join(inputs)).hexdigest()
         facts = json.loads(record.read_bytes()) if record.exists() and model.exists() else {}
         if facts.get("digest") != digest:
             log.info("training %s, seed %d", contestant.name, seed)
-            files = self._splits
+            files = self._corpus.splits
             if isinstance(contestant, UDPipe):
                 files = {split: self._scratch / split for split in files}
             record.unlink(missing_ok=True)
@@ -106,9 +92,10 @@ class Benchmark:
     def _speed(self, contestant: Contestant) -> Row:
         log.info("timing %s", contestant.name)
         model, source = self._trained(contestant, 1)[0], self._scratch / "timed"
-        source.write_bytes(self._treebanks["test"].batches[0].conllu(0, 1))
+        sentence, whole = self._corpus.timed(for_peer=isinstance(contestant, UDPipe))
+        source.write_bytes(sentence)
         cold = statistics.median(self._parse(contestant, model, source).seconds for _ in range(_TRIALS))
-        source.write_bytes(whole := b"".join(self._texts.values()))
+        source.write_bytes(whole)
         usages = [self._parse(contestant, model, source)]
         copies = max(1, min(COPIES, int(_PATIENCE / max(usages[0].seconds - cold, 1e-3))))
         if copies > 1:
@@ -116,7 +103,7 @@ class Benchmark:
             usages = []
         while len(usages) < _TRIALS and sum(usage.seconds for usage in usages) < 2 * _PATIENCE:
             usages.append(self._parse(contestant, model, source))
-        words = copies * sum(len(treebank.heads) for treebank in self._treebanks.values())
+        words = copies * self._corpus.n_words
         return {
             "words_timed": words,
             "words_per_second": words / statistics.median(usage.seconds for usage in usages),

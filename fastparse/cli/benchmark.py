@@ -33,14 +33,16 @@ def benchmark(
     """Train and measure parsers on the train, dev (optional) and test files in a folder.
 
     Without --preset, this runs `fair`: single features against hand-made conjunctions under the
-    perceptron, maxent and the MLP, and linear against neural graph parsers.
+    perceptron, maxent and the MLP, and linear against neural graph parsers. On bracket
+    files, it runs the presets for phrases.
 
     Run it again to resume: models in DIR with the same data and settings are not trained again.
     """
-    from fastparse.benchmark.contestants import line_up
+    from fastparse.benchmark.contestants import PHRASAL, line_up
+    from fastparse.benchmark.corpora import has_phrases
     from fastparse.benchmark.report import write_report
     from fastparse.benchmark.runs import Benchmark
 
-    contestants = line_up(presets, udpipe_model, tiers, device)
+    contestants = line_up(presets or (PHRASAL if has_phrases(folder) else ()), udpipe_model, tiers, device)
     rows = Benchmark(folder, output).run(contestants, seeds, timed=not no_timing)
     click.echo(write_report(rows, folder.resolve().name, output))

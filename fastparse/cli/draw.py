@@ -10,10 +10,13 @@ from fastparse.cli import options
     "-o", "--output", metavar="OUT", default="-", help="A .svg or .html file. [default: the terminal]"
 )
 @click.option("--gold", metavar="FILE", help="Mark the differences from these trees.")
+@options.format
 @options.encoding
-def draw(path: str, sentence: int | None, output: str, gold: str | None, encoding: str) -> None:
+def draw(
+    path: str, sentence: int | None, output: str, gold: str | None, format: str | None, encoding: str
+) -> None:
     """Draw the trees in a file."""
     from fastparse.workbench import pictures
 
     options.refuse_to_overwrite(output, [path, gold])
-    options.write(output, pictures.draw(path, gold, sentence, output, encoding))
+    options.write(output, pictures.draw(path, gold, sentence, output, format, encoding))

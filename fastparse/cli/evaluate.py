@@ -13,6 +13,7 @@ from fastparse.errors import FastparseError
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @click.option("--no-punct", is_flag=True, help="Leave out punctuation, which the official scorer counts.")
 @click.option("--report", metavar="FILE.html", help="Write a page about the errors, with examples.")
+@options.format
 @options.encoding
 def evaluate(
     gold: str,
@@ -21,28 +22,40 @@ def evaluate(
     as_json: bool,
     no_punct: bool,
     report: str | None,
+    format: str | None,
     encoding: str,
 ) -> None:
     """Score the trees in SYSTEM against those in GOLD, in percent.
 
     With two systems, also test whether they differ significantly.
     """
-    from fastparse.analysis.bootstrap import differences
+    from fastparse.analysis.bootstrap import difference
+    from fastparse.analysis.brackets import Matches
     from fastparse.analysis.scores import Comparison, score
     from fastparse.corpus.treebank import Treebank
+    from fastparse.phrase.brackets import are_brackets, read_treebank
 
-    right, *systems = (Treebank.read([path], encoding) for path in (gold, system, other) if path is not None)
-    scores = [score(right, each, punct=not no_punct) for each in systems]
-    try:
-        comparisons = [Comparison.of(right, each, punct=not no_punct) for each in systems if other or report]
-    except FastparseError as error:
-        raise FastparseError(f"{error}; a report or a test needs the gold words and sentences") from None
-    tests = differences(*comparisons) if other else {}
-    verdicts = [difference.verdict(name) for name, difference in tests.items()]
+    paths = [path for path in (gold, system, other) if path is not None]
+    if are_brackets(paths, format):
+        if report:
+            raise FastparseError("--report is for dependencies; 'fastparse draw --gold' shows wrong phrases")
+        trees, *parses = (read_treebank([path], encoding) for path in paths)
+        matches = [Matches.of(trees, each) for each in parses]
+        scores, tallies = [each.scores() for each in matches], [each.tallies() for each in matches]
+    else:
+        right, *systems = (Treebank.read([path], encoding) for path in paths)
+        scores = [score(right, each, punct=not no_punct) for each in systems]
+        try:
+            comparisons = [Comparison.of(right, each, not no_punct) for each in systems if other or report]
+        except FastparseError as error:
+            raise FastparseError(f"{error}; a report or a test needs the gold words and sentences") from None
+        tallies = [each.tallies() for each in comparisons]
+    tests = {name: difference(tallies[0][name], tallies[1][name]) for name in tallies[0]} if other else {}
+    verdicts = [test.verdict(name) for name, test in tests.items()]
     if report:
         from fastparse.workbench.report import report as make_report
 
-        options.refuse_to_overwrite(report, [gold, system, other])
+        options.refuse_to_overwrite(report, paths)
         options.write(report, [make_report(right, [*zip(systems, comparisons, strict=True)], verdicts)])
     if as_json:
         both = {"systems": scores, "differences": {name: test._asdict() for name, test in tests.items()}}

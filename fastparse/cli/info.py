@@ -11,6 +11,7 @@ def info(path: str | None) -> None:
     """Show a model's settings, training data, dev scores and templates. [default: the English one]"""
     from fastparse.pipeline.ensemble import Ensemble
     from fastparse.pipeline.model_file import BUNDLED, read_model
+    from fastparse.pipeline.phrase_model import PhraseModel
 
     pipeline = read_model(BUNDLED if path is None else path)
     parser = pipeline.parser
@@ -18,11 +19,14 @@ def info(path: str | None) -> None:
         _show({parser.kind: parser.description(), **parser.facts})
     for number, model in enumerate(pipeline.models, 1):
         if isinstance(parser, Ensemble):
-            click.echo(f"\nmember {number}{', from right to left' * model.backwards}")
-        labels = {
-            "of the root": " ".join(model.labels.below_root),
-            "others": " ".join(model.labels.below_word),
-        }
+            click.echo(f"\nmember {number}{', from right to left' * parser.members[number - 1].backwards}")
+        if isinstance(model, PhraseModel):
+            labels = {"of phrases": ", ".join(model.labels), "of words": " ".join(model.tags)}
+        else:
+            labels = {
+                "of the root": " ".join(model.labels.below_root),
+                "others": " ".join(model.labels.below_word),
+            }
         sizes = {name: len(task.program.templates) for name, task in model.tasks.items()}
         _show(
             {

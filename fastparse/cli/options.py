@@ -11,6 +11,9 @@ encoding = click.option(
 device = click.option(
     "--device", default="cpu", show_default=True, metavar="D", help="Where PyTorch runs an LSTM: cuda, say."
 )
+format = click.option(
+    "--format", metavar="F", help="conllu or brackets. [default: brackets for .ptb, .mrg and .tree]"
+)
 sentence = click.option(
     "--sentence", type=click.IntRange(1), metavar="N", help="Only this one, counted from 1. [default: all]"
 )

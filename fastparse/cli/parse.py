@@ -28,9 +28,12 @@ from fastparse.cli import options
     "--keep-arcs", is_flag=True, help="Keep the heads and labels that are given; for graph decoders."
 )
 @options.device
+@options.format
 @options.encoding
 def parse(inputs: tuple[str, ...], model: str | None, output: str, device: str, **flags: Any) -> None:
     """Parse CoNLL-U, CoNLL-X or raw text, from files or standard input.
+
+    A model for phrases takes tagged CoNLL-U or brackets, and writes brackets.
 
     Files that end in .gz or .xz are read and written compressed. The output is UTF-8.
     """

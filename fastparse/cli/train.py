@@ -38,9 +38,10 @@ _PRESETS = "\b\nPresets:\n" + "\n".join(f"  {name:<19}{summary}" for name, summa
 @click.option("--skip-invalid", is_flag=True, help="Leave out sentences that are not trees.")
 @click.option("--multi-root", is_flag=True, help="Allow several words with HEAD 0, as CoNLL-X does.")
 @options.device
+@options.format
 @options.encoding
 def train(treebank: tuple[str, ...], output: str, changes: tuple[str, ...], **flags: Any) -> None:
-    """Train a parser on CoNLL-U or CoNLL-X files."""
+    """Train a parser on CoNLL-U, CoNLL-X or Penn bracket files."""
     from fastparse.corpus.files import replace_atomically
     from fastparse.pipeline import training
     from fastparse.pipeline.model_file import write_model

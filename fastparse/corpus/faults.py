@@ -36,6 +36,11 @@ def diagnose(line: str, next_id: int, n_fields: int, sentence_width: int) -> str
         return f"a line in CSV quotes is neither a comment nor a word line: {_SPREADSHEET}"
     if not tabbed and re.match(r"([0-9]+|ID)([,;])(.*?\2){6}", line[:1000], re.IGNORECASE):
         return f"fields are separated by tabs, not by commas or semicolons: {_SPREADSHEET}"
+    if line.lstrip().startswith("("):
+        return (
+            "expected CoNLL-U, not brackets; phrase structure takes a preset or a model for phrases, "
+            "such as cky, or else a name that ends in .ptb or --format brackets"
+        )
     if not _ID.fullmatch(first):
         return _bad_id(first, tabbed, line)
     if not tabbed and len(fields) != n_fields:

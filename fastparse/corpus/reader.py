@@ -4,8 +4,7 @@ import codecs
 import io
 import logging
 import unicodedata
-from collections.abc import Iterator
-from typing import IO
+from collections.abc import Callable, Iterator
 
 from fastparse.corpus.batch import Batch
 from fastparse.corpus.files import FilePath, display_name, open_input
@@ -20,11 +19,16 @@ log = logging.getLogger(__name__)
 
 def read_batches(path: FilePath, encoding: str = "utf-8") -> Iterator[Batch]:
     with open_input(path) as stream:
-        yield from _scan(stream, display_name(path), encoding)
+        yield from _scan(stream.read, display_name(path), encoding)
 
 
 def text_batches(text: str, name: str) -> Iterator[Batch]:
-    return _scan(io.BytesIO(text.encode(errors="surrogatepass")), name, "utf-8")
+    return _scan(io.BytesIO(text.encode(errors="surrogatepass")).read, name, "utf-8")
+
+
+def block_batches(blocks: Iterator[str], name: str) -> Iterator[Batch]:
+    """Of text that is already decoded."""
+    return _scan(lambda _: next(filter(None, blocks), "").encode(), name, "utf-8")
 
 
 def composed(batch: Batch) -> Batch:
@@ -43,7 +47,7 @@ def rescanned(batch: Batch, text: bytes) -> Batch:
     return twin
 
 
-def _scan(stream: IO[bytes], name: str, encoding: str) -> Iterator[Batch]:
+def _scan(read: Callable[[int], bytes], name: str, encoding: str) -> Iterator[Batch]:
     scanner = Scanner(name)
     # The scanner reads UTF-8 as it is.
     decoder = None if checked_encoding(encoding) == "utf-8" else codecs.getincrementaldecoder(encoding)()
@@ -51,7 +55,7 @@ def _scan(stream: IO[bytes], name: str, encoding: str) -> Iterator[Batch]:
     at_end = False
     while not at_end:
         # An unfinished sentence is scanned again, so doubling the read keeps a long one linear.
-        block = stream.read(max(BLOCK_BYTES, len(pending)))
+        block = read(max(BLOCK_BYTES, len(pending)))
         at_end = not block
         try:
             text = pending + (decoder.decode(block, at_end).encode() if decoder else block)

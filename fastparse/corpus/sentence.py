@@ -96,10 +96,10 @@ class Sentence:
     def _repr_svg_(self) -> str | None:
         """Jupyter shows this."""
         from fastparse.drawing.figure import MAX_WORDS, Figure
-        from fastparse.drawing.svg import as_svg
+        from fastparse.drawing.svg import as_svg, picture
 
         batch = as_batch([self])
-        return as_svg([Figure.of(batch)]) if batch.n_words <= MAX_WORDS else None
+        return as_svg([picture(Figure.of(batch))]) if batch.n_words <= MAX_WORDS else None
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sentence) and self._text == other._text

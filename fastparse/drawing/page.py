@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from fastparse.drawing.figure import Figure
-from fastparse.drawing.svg import as_svg
+from fastparse.drawing.svg import Picture, as_svg
 from fastparse.drawing.text import visible
 
 LEGEND = "Red arcs differ from gold. The gold arcs of those words are blue, below the words."
@@ -31,8 +30,8 @@ def element(tag: str, *content: str, attributes: str = "") -> Markup:
     return Markup(f"<{tag}{attributes and ' '}{attributes}>{inner}</{tag}>\n")
 
 
-def captioned(figure: Figure, caption: str) -> Markup:
-    return element("figure", element("figcaption", caption), Markup(as_svg([figure])))
+def captioned(picture: Picture, caption: str) -> Markup:
+    return element("figure", element("figcaption", caption), Markup(as_svg([picture])))
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str | int | float]]) -> Markup:

@@ -7,23 +7,23 @@ from typing import NamedTuple
 from fastparse.drawing.figure import Arc, Figure, stacked
 from fastparse.drawing.text import visible, width
 
-_INK, _FAINT, _WRONG, _GOLD = "#222", "#666", "#c62828", "#0060a8"
-_WORD_SIZE, _SMALL_SIZE, _CELL = 15, 11, 0.62  # a monospace cell is that wide for its size
-_LEVEL, _GAP, _MARGIN, _ROUND = 22, 18, 10, 7
+INK, FAINT, WRONG, GOLD = "#222", "#666", "#c62828", "#0060a8"
+WORD_SIZE, SMALL_SIZE, CELL = 15, 11, 0.62  # a monospace cell is that wide for its size
+_LEVEL, _GAP, MARGIN, _ROUND = 22, 18, 10, 7
 
 
-class _Picture(NamedTuple):
+class Picture(NamedTuple):
     body: str
     width: float
     height: float
 
 
-def as_svg(figures: Iterable[Figure]) -> str:
-    """One image, with the figures below each other."""
+def as_svg(pictures: Iterable[Picture]) -> str:
+    """One image, with the pictures below each other."""
     bodies, widest, top = [], 1.0, 0.0
-    for picture in map(_picture, figures):
-        bodies.append(f'<g transform="translate(0 {top:g})">{picture.body}</g>')
-        widest, top = max(widest, picture.width), top + picture.height
+    for body, size, height in pictures:
+        bodies.append(f'<g transform="translate(0 {top:g})">{body}</g>')
+        widest, top = max(widest, size), top + height
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{widest:.0f}" height="{top:.0f}" '
         f'viewBox="0 0 {widest:.0f} {top:.0f}" font-family="monospace" text-anchor="middle">'
@@ -31,23 +31,23 @@ def as_svg(figures: Iterable[Figure]) -> str:
     )
 
 
-def _picture(figure: Figure) -> _Picture:
+def picture(figure: Figure) -> Picture:
     above, below = _levels(figure.arcs), _levels(figure.corrections.values())
     centres, total = _centres(figure, [*above, *below])
-    top = _MARGIN + _LEVEL * (max(above.values(), default=0) + 0.5)
+    top = MARGIN + _LEVEL * (max(above.values(), default=0) + 0.5)
     pieces = []
     for word, (form, tag) in enumerate(zip(figure.forms, figure.tags, strict=True), 1):
-        colour = _WRONG if word in figure.corrections else _INK
-        pieces.append(_text(form, centres[word], top + 17, _WORD_SIZE, colour))
-        pieces.append(_text("" if tag == "_" else tag, centres[word], top + 32, _SMALL_SIZE, _FAINT))
+        colour = WRONG if word in figure.corrections else INK
+        pieces.append(svg_text(form, centres[word], top + 17, WORD_SIZE, colour))
+        pieces.append(svg_text("" if tag == "_" else tag, centres[word], top + 32, SMALL_SIZE, FAINT))
     arcs = [
-        (arc, top, -level, _WRONG if arc.dependent in figure.corrections else _INK)
+        (arc, top, -level, WRONG if arc.dependent in figure.corrections else INK)
         for arc, level in above.items()
     ]
-    arcs += [(arc, top + 39, level, _GOLD) for arc, level in below.items()]
+    arcs += [(arc, top + 39, level, GOLD) for arc, level in below.items()]
     lines, labels = zip(*(_arc(centres, *each) for each in arcs), strict=True) if arcs else ((), ())
-    height = top + 39 + _LEVEL * max(below.values(), default=0) + 2 * _MARGIN
-    return _Picture("".join([*pieces, *lines, *labels]), total, height)
+    height = top + 39 + _LEVEL * max(below.values(), default=0) + 2 * MARGIN
+    return Picture("".join([*pieces, *lines, *labels]), total, height)
 
 
 def _levels(arcs: Iterable[Arc]) -> dict[Arc, int]:
@@ -70,13 +70,13 @@ def _centres(figure: Figure, arcs: Sequence[Arc]) -> tuple[list[float], float]:
         ending.setdefault(arc.span[1], []).append(arc)
     centres, edge = [0.0], 0.0
     for word, (form, tag) in enumerate(zip(figure.forms, figure.tags, strict=True), 1):
-        labels = [(arc, _CELL * _SMALL_SIZE * width(arc.label)) for arc in ending.get(word, [])]
-        sizes = [_CELL * _WORD_SIZE * width(form), _CELL * _SMALL_SIZE * width(tag)]
+        labels = [(arc, CELL * SMALL_SIZE * width(arc.label)) for arc in ending.get(word, [])]
+        sizes = [CELL * WORD_SIZE * width(form), CELL * SMALL_SIZE * width(tag)]
         half = max(*sizes, *(size for arc, size in labels if not arc.head)) / 2 + _GAP / 2
         room = (centres[arc.span[0]] + size + 4 * _ROUND for arc, size in labels if 0 < arc.span[0] < word)
         centres.append(max([edge + half, *room]))
         edge = centres[-1] + half
-    return centres, edge + _MARGIN
+    return centres, edge + MARGIN
 
 
 def _arc(centres: list[float], arc: Arc, base: float, level: int, colour: str) -> tuple[str, str]:
@@ -91,13 +91,13 @@ def _arc(centres: list[float], arc: Arc, base: float, level: int, colour: str) -
         )
     else:
         start, path = end, f"M{end:.1f} {peak:g}V{base + 5 * out:g}"
-    middle, size = (start + end) / 2, _CELL * _SMALL_SIZE * width(arc.label) + 2
+    middle, size = (start + end) / 2, CELL * SMALL_SIZE * width(arc.label) + 2
     patch = (
         f'<rect x="{middle - size / 2:.1f}" y="{peak - 7:g}" width="{size:.1f}" height="14" fill="white"/>'
     )
     line = f'<path d="{path}" fill="none" stroke="{colour}"/>{tip}'
-    return line, patch + _text(arc.label, middle, peak + 3.5, _SMALL_SIZE, colour)
+    return line, patch + svg_text(arc.label, middle, peak + 3.5, SMALL_SIZE, colour)
 
 
-def _text(text: str, x: float, y: float, size: int, colour: str) -> str:
+def svg_text(text: str, x: float, y: float, size: int, colour: str) -> str:
     return f'<text x="{x:.1f}" y="{y:g}" font-size="{size}" fill="{colour}">{escape(visible(text))}</text>'

@@ -1,4 +1,6 @@
 cimport cython
+from libc.stdint cimport uint32_t
+from libc.string cimport memcpy
 
 from fastparse.graph.graph cimport NOBODY, Part
 from fastparse.graph.tree cimport Tree
@@ -23,6 +25,12 @@ cdef class PartScorer:
     cdef const Sentence* sentence
     cdef int* repeats          # for each word, the last one before it with the same attribute
     cdef const int[:, ::1] bags  # a network's segments: the template, which segment, the attribute, the seed
+    cdef const int[::1] spelled  # the attributes that templates read of a whole span
+    cdef int n_attributes
+    cdef uint32_t* sums        # by word and attribute: a polynomial hash of the sentence up to there
+    cdef uint32_t* powers
+    cdef Node* spans           # one for each row
+    cdef const float* slopes   # for a guide with several classes: the gradient that is being told
     cdef int n_rows
     cdef double* totals[ROWS]  # NULL in rows that hold a gradient
 
@@ -30,15 +38,21 @@ cdef class PartScorer:
     cdef int recite(self, const Sentence* sentence, const Tree* tree, int only, Arena* arena) except -1 nogil
     cdef int queue_segment(self, Part part, double* total, float gradient) except -1 nogil
     cdef void extract(self, int n_rows) noexcept nogil
+    cdef int start_spelling(self, Arena* arena) except -1 nogil
+    cdef void spell(self, int row) noexcept nogil
     cdef int flush(self) except -1 nogil
 
     cdef inline int ask(self, Part part, double* total) except -1 nogil:
-        """Add the part's score to `total`, by the next `flush`."""
+        """Add the part's score for each class to `total`, by the next `flush`."""
         return self.queue_segment(part, total, 0) if self.segment else self.queue(part, total, 0)
 
     cdef inline int tell(self, Part part, float gradient) except -1 nogil:
         """Learn from the gradient of the loss by the part's score. Flush between asking and telling."""
         return self.queue_segment(part, NULL, gradient) if self.segment else self.queue(part, NULL, gradient)
+
+    cdef inline int tell_each(self, Part part, const float* gradient) except -1 nogil:
+        self.slopes = gradient
+        return self.tell(part, 0)
 
     cdef inline int queue(self, Part part, double* total, float gradient) except -1 nogil:
         self.scorer.features.anchor(HEAD, self.n_rows, self.sentence.nodes + part.head)
@@ -46,7 +60,10 @@ cdef class PartScorer:
         if self.sees_grandparent or self.sees_sibling:
             show_relatives(self.scorer.features, self.n_rows, self.sentence, part)
         self.totals[self.n_rows] = total
-        if not total:
+        if not total and self.slopes:
+            memcpy(&self.scorer.gradient[self.n_rows, 0], self.slopes,
+                   self.scorer.guide.n_classes * sizeof(float))
+        elif not total:
             self.scorer.gradient[self.n_rows, 0] = gradient
         self.n_rows += 1
         return self.flush() if self.n_rows == ROWS else 0

@@ -1,16 +1,17 @@
 """Scores one kind of part, a block at a time. A segment counts once for each distinct value in it."""
 
 cimport cython
-from libc.stdint cimport uint32_t
 
 from fastparse.graph.tree cimport part_of
 from fastparse.templates.arena cimport take
 from fastparse.templates.extractor cimport BAG_BITS
-from fastparse.templates.node cimport SEGMENT, position
+from fastparse.templates.node cimport SEGMENT, SPAN, position
 
 import numpy as np
 
 from fastparse.templates.atoms import SEGMENTS
+
+cdef uint32_t BASE = 0x01000193
 
 
 cdef struct Gap:  # the words strictly between two positions
@@ -32,6 +33,9 @@ cdef class PartScorer:
             attribute = program.attributes.index(atom.what)
             bags.append((t, 1 + SEGMENTS.index(atom.segment), attribute, program.seeds[t]))
         self.bags = np.uint32(bags).view(np.int32).reshape(-1, 4)
+        spelled = {atom.what for atom in program.places if atom.spells_span}
+        self.spelled = np.int32([*map(program.attributes.index, spelled)])
+        self.n_attributes = len(program.attributes)
 
     cdef int start(self, const Sentence* sentence, Arena* arena) except -1 nogil:
         cdef const Node* nodes = sentence.nodes
@@ -50,7 +54,37 @@ cdef class PartScorer:
                 while last and nodes[last].attributes[column] != nodes[word].attributes[column]:
                     last -= 1
                 self.repeats[word] = last
+        return self.start_spelling(arena) if self.spelled.shape[0] else 0
+
+    cdef int start_spelling(self, Arena* arena) except -1 nogil:
+        cdef int word, row, column, width = self.n_attributes, size = self.sentence.n + 1
+        self.sums = <uint32_t*>take(arena, size * width * sizeof(uint32_t))
+        self.powers = <uint32_t*>take(arena, size * sizeof(uint32_t))
+        self.spans = <Node*>take(arena, ROWS * sizeof(Node))
+        for row in range(ROWS):
+            self.spans[row] = self.sentence.missing[0]
+            self.spans[row].attributes = <uint32_t*>take(arena, width * sizeof(uint32_t))
+        for word in range(size):
+            self.powers[word] = self.powers[word - 1] * BASE if word else 1
+            for column in range(width):
+                self.sums[word * width + column] = self.sentence.nodes[word].attributes[column]
+                if word:
+                    self.sums[word * width + column] += self.sums[(word - 1) * width + column] * BASE
         return 0
+
+    cdef void spell(self, int row) noexcept nogil:
+        """Make a node that stands for the words from the row's head to its dependent."""
+        cdef const Node** nodes = self.scorer.features.nodes
+        cdef int before = position(nodes[<int>HEAD * ROWS + row]) - 1
+        cdef int last = position(nodes[<int>DEPENDENT * ROWS + row])
+        cdef int i, column
+        for i in range(self.spelled.shape[0]):
+            column = self.spelled[i]
+            (<uint32_t*>self.spans[row].attributes)[column] = (
+                self.sums[last * self.n_attributes + column]
+                - self.sums[before * self.n_attributes + column] * self.powers[last - before]
+            )
+        self.scorer.features.anchor(SPAN, row, &self.spans[row])
 
     cdef int recite(self, const Sentence* sentence, const Tree* tree, int only, Arena* arena) except -1 nogil:
         cdef int word
@@ -70,7 +104,7 @@ cdef class PartScorer:
         return 0
 
     cdef int flush(self) except -1 nogil:
-        cdef int row, n_rows = self.n_rows
+        cdef int row, target, n_rows = self.n_rows, n_classes = self.scorer.guide.n_classes
         if n_rows == 0:
             return 0
         self.n_rows = 0
@@ -80,6 +114,9 @@ cdef class PartScorer:
         self.scorer.guide.score(self.scorer.features.keys, n_rows, &self.scorer.scores[0, 0])
         for row in range(n_rows):
             self.totals[row][0] += self.scorer.scores[row, 0]
+        for row in range(n_rows if n_classes > 1 else 0):
+            for target in range(1, n_classes):
+                self.totals[row][target] += self.scorer.scores[row, target]
         return 0
 
     cdef void extract(self, int n_rows) noexcept nogil:
@@ -88,6 +125,8 @@ cdef class PartScorer:
         cdef Gap gap
         for row in range(n_rows if self.bags.shape[0] else 0):
             self.scorer.features.anchor(SEGMENT, row, self.sentence.missing)
+        for row in range(n_rows if self.spelled.shape[0] else 0):
+            self.spell(row)
         self.scorer.features.extract(n_rows)
         for bag in range(self.bags.shape[0]):
             first = self.scorer.features.n_templates * ROWS + (bag << BAG_BITS)

@@ -51,14 +51,15 @@ def make_lexicon(
     for group in range(max(program.groups) + 1):
         members = np.flatnonzero(np.equal(program.groups, group))
         template = program.templates[members[0]]
-        attribute = template[0].what if len(template) == 1 else None
+        joined = len(template) != 1 or template[0].spells_span
+        attribute = None if joined else template[0].what
         if isinstance(attribute, Attribute):  # counted by words, which says more than counting by instances
             values = np.append(
                 attributes[:, program.attributes.index(attribute)], np.repeat(SPECIAL_VALUES, 99)
             )
             keys, counts = _commonest(program.keys_of(members[0], values), 1)
         else:
-            keys, counts = _commonest(seen[:, members], _LEAST_COUNT if len(template) > 1 else 1)
+            keys, counts = _commonest(seen[:, members], _LEAST_COUNT if joined else 1)
         embeddings = random.normal(0, _SPREAD, (len(keys), size))
         if vectors and isinstance(attribute, Attribute) and _is_word(attribute):
             values = np.concatenate([hash_attributes(batch, [attribute])[:, 0] for batch in vectors.words])

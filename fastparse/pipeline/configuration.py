@@ -9,6 +9,7 @@ from fastparse.errors import FastparseError
 from fastparse.pipeline.ensemble import Reranker, Vote
 from fastparse.pipeline.model import Model
 from fastparse.pipeline.model_file import Pipeline
+from fastparse.pipeline.phrase_model import PhraseModel
 from fastparse.pipeline.presets import VOTES, choose_settings, continued
 from fastparse.pipeline.settings import Settings
 from fastparse.templates.template_set import TemplateSet, load_templates
@@ -21,7 +22,7 @@ class Member(NamedTuple):
     templates: TemplateSet
     weight: float = 1
     backwards: bool = False
-    start: Model | None = None
+    start: Model | PhraseModel | None = None
 
 
 def configure(
@@ -70,7 +71,7 @@ def _continued(
             continued(model.settings, hyperparameters, **flags),
             model.templates,
             weight,
-            model.backwards,
+            isinstance(model, Model) and model.backwards,
             model,
         )
         for model, weight in zip(old.models, weights, strict=True)

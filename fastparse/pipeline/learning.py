@@ -12,6 +12,7 @@ from fastparse.learners.linear import AveragedLinear
 from fastparse.learners.mlp import MLP, Design
 from fastparse.pipeline.instances import Instances
 from fastparse.pipeline.lstm_model import LSTMModel
+from fastparse.pipeline.phrase_trainer import PhraseTrainer
 from fastparse.pipeline.settings import LEARNERS
 from fastparse.pipeline.trainer import Trained, Trainer
 from fastparse.pipeline.tree_trainer import TreeTrainer
@@ -31,7 +32,13 @@ def learn(trainer: Trainer[Trained], vectors: Vectors | None = None, start: Trai
             svm = LinearSVC(C=model.settings.rate, tol=0.1, dual=True, random_state=seed)
             return cast(Trained, Instances(trainer).fit(svm))
         if "pruning" in model.tasks:
-            trainer.train_pruner(_linear(trainer, "pruning", old.get("pruning")))
+            trainer.train_pruner(_linear(trainer, "pruning", old.get("pruning")), trainer.model.pruner)
+            trainer.survey_pruning()
+    if isinstance(trainer, PhraseTrainer):
+        if model.settings.learner == "counts":
+            trainer.count_rules()
+            return model
+        trainer.train_pruner(_linear(trainer, "pruning", old.get("pruning")), trainer.model.pruner)
     networks = _networks(trainer, vectors, old) if model.settings.is_neural else {}
     names = [name for name in model.tasks if name not in model.guides]
     trainer.train({name: networks.get(name) or _linear(trainer, name, old.get(name)) for name in names})
@@ -43,7 +50,7 @@ def _linear(trainer: Trainer[Trained], task: str, old: Guide | None) -> Guide:
     most = settings.label_table_bits if task == "labels" else settings.table_bits
     rate, dropout = settings.rate, settings.dropout
     if task == "pruning":
-        most, rate, dropout = _PRUNING_BITS, _PRUNING_RATE, 0
+        most, rate, dropout = _PRUNING_BITS + 2 * settings.is_phrasal, _PRUNING_RATE, 0
     elif settings.learner == "mlp":  # the labels of a neural graph parser
         rate, dropout = (LEARNERS["hinge"]["graph"][name] for name in ("rate", "dropout"))
     features = trainer.gold.n_words * len(program.templates) * (4 if n_classes == 1 else 1)

@@ -139,6 +139,10 @@ class Model(Component):
 def check_templates(settings: Settings, templates: TemplateSet) -> None:
     if settings.has_lstm or templates.family == "lstm":
         return _check_for_lstms(settings, templates)
+    if templates.family == settings.family == "pcfg" and (
+        templates.main[1:] or not _is_plain(templates.main[0])
+    ):
+        raise FastparseError(f"{settings.templates}: a grammar's terminals are one attribute, such as w.tag")
     if templates.family != settings.family:
         usable = " or ".join([name for name, family in DECODERS.items() if family == templates.family][:2])
         raise FastparseError(
@@ -156,13 +160,17 @@ def check_templates(settings: Settings, templates: TemplateSet) -> None:
         _check_for_networks(settings, templates)
 
 
+def _is_plain(template: Template) -> bool:
+    return len(template) == 1 and not template[0].paths[0].links and not isinstance(template[0].what, str)
+
+
 def _check_for_lstms(settings: Settings, templates: TemplateSet) -> None:
     if not settings.has_lstm or templates.family != "lstm":
         raise FastparseError(
             f"{settings.templates}: the LSTM presets, and only they, take files with '@parser lstm'"
         )
     for template in templates.main:
-        if len(template) != 1 or template[0].paths[0].links or isinstance(template[0].what, str):
+        if not _is_plain(template):
             raise FastparseError(
                 f"{settings.templates}: an LSTM finds conjunctions and neighbours itself, so it cannot use "
                 f"'{template_text(template)}'; give each attribute of w a line of its own"

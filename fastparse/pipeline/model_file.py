@@ -4,7 +4,7 @@ import dataclasses
 import io
 import json
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -17,6 +17,7 @@ from fastparse.pipeline.ensemble import MAX_MEMBERS, Ensemble, Reranker, Vote
 from fastparse.pipeline.labels import LabelSet
 from fastparse.pipeline.lstm_model import model_class
 from fastparse.pipeline.model import Model
+from fastparse.pipeline.phrase_model import PhraseModel
 from fastparse.pipeline.settings import STEPS, Settings
 from fastparse.pipeline.step import Step
 from fastparse.simd.dispatch import chosen_tier
@@ -30,15 +31,15 @@ _MAX_UNPACKED_BYTES = 1 << 31
 
 
 class Pipeline(NamedTuple):
-    parser: Model | Ensemble
+    parser: Model | Ensemble | PhraseModel
     steps: Mapping[str, Step] = {}  # all of STEPS, or none
 
     @property
-    def models(self) -> list[Model]:
+    def models(self) -> Sequence[Model | PhraseModel]:
         return self.parser.members if isinstance(self.parser, Ensemble) else [self.parser]
 
     @property
-    def components(self) -> dict[str, Model | Step]:
+    def components(self) -> dict[str, Model | PhraseModel | Step]:
         names = _model_names(len(self.models), isinstance(self.parser, Ensemble))
         return {**self.steps, **dict(zip(names, self.models, strict=True))}
 
@@ -66,6 +67,8 @@ def write_model(pipeline: Pipeline, stream: IO[bytes]) -> None:
                 "temperatures": component.temperatures,
                 "backwards": component.backwards,
             }
+        elif isinstance(component, PhraseModel):
+            components[name] |= {"labels": component.labels, "tags": component.tags, "top": component.top}
         else:
             components[name] |= {"labels": component.labels}
             arrays["dictionary/entries"] = component.dictionary.entries
@@ -137,6 +140,12 @@ def _read_archive(archive: zipfile.ZipFile) -> Pipeline:
         )
         members = [model(name) for name in _model_names(min(len(whole["weights"]), MAX_MEMBERS), True)]
         pipeline = Pipeline(kind(members, facts=facts, **whole), steps)
+    elif Settings(**stored["parser"]["settings"]).is_phrasal:
+        pipeline = Pipeline(
+            PhraseModel(
+                **basics("parser"), **{key: stored["parser"][key] for key in ("labels", "tags", "top")}
+            )
+        )
     else:
         pipeline = Pipeline(model("parser"), steps)
     for name, component in pipeline.components.items():

@@ -1,5 +1,6 @@
 """The Parser: a trained model applied to sentences, streams and files."""
 
+import functools
 import itertools
 import logging
 import os
@@ -13,9 +14,13 @@ from fastparse.corpus.reader import composed, read_batches
 from fastparse.corpus.sentence import Sentence, as_batch, as_batches, as_sentences
 from fastparse.corpus.writer import with_trees
 from fastparse.errors import FastparseError
+from fastparse.phrase.brackets import are_brackets
 from fastparse.pipeline.annotation import Annotator
 from fastparse.pipeline.ensemble import Ensemble
+from fastparse.pipeline.model import Model
 from fastparse.pipeline.model_file import BUNDLED, Pipeline, read_model, write_model
+from fastparse.pipeline.phrase_model import PhraseModel
+from fastparse.pipeline.phrase_parser import PhraseParser
 from fastparse.pipeline.preprocessing import split, tag, tokenize
 from fastparse.pipeline.threads import ordered_map
 
@@ -95,19 +100,27 @@ class Parser:
         confidence: bool = False,
         kbest: int | None = None,
         keep_arcs: bool = False,
+        format: str | None = None,
     ) -> None:
         """Parse one or more files into `target`, as `fastparse parse` does. This is the fastest way."""
         paths, raw = as_paths(source), text or lines or tokenized
-        if raw:
-            batches = self._tokens(
-                ((display_name(path), read_text(path, encoding)) for path in paths), lines, tokenized
+        if isinstance(self._model, PhraseModel):
+            flags = {"retag": retag, "confidence": confidence, "kbest": kbest, "keep_arcs": keep_arcs}
+            pieces = PhraseParser(self._model, text=raw, **flags).brackets(paths, encoding, format, threads)
+        elif are_brackets([], format):
+            raise FastparseError(
+                "--format brackets is for models of phrases, and this one parses dependencies"
             )
         else:
-            batches = (batch for path in paths for batch in read_batches(path, encoding))
-        to_text = self._to_text(raw and not tokenized, retag, confidence, kbest, keep_arcs)
+            if raw:
+                sources = ((display_name(path), read_text(path, encoding)) for path in paths)
+                batches = self._tokens(sources, lines, tokenized)
+            else:
+                batches = (batch for path in paths for batch in read_batches(path, encoding))
+            to_text = self._to_text(raw and not tokenized, retag, confidence, kbest, keep_arcs)
+            pieces = ordered_map(to_text, batches, threads)
         with open_output(target) as stream:
-            for parsed in ordered_map(to_text, batches, threads):
-                stream.write(parsed)
+            stream.writelines(pieces)
 
     def save(self, path: FilePath) -> None:
         """Write the model file. An existing file is replaced only when the new one is whole."""
@@ -117,6 +130,8 @@ class Parser:
     def _tokens(
         self, sources: Iterable[tuple[str, Iterable[str]]], lines: bool, tokenized: bool
     ) -> Iterator[Batch]:
+        if isinstance(self._model, PhraseModel):
+            PhraseParser(self._model, text=True)  # refuses
         if not self._steps:
             raise FastparseError(
                 "this model has no tokenizer and no tagger; for raw text, train one with --text"
@@ -131,16 +146,18 @@ class Parser:
         kbest: int | None = None,
         keep_arcs: bool = False,
     ) -> Callable[[Batch], bytes]:
+        if isinstance(model := self._model, PhraseModel):
+            return PhraseParser(model, retag=retag, confidence=confidence, keep_arcs=keep_arcs).commented
         if retag and not self._steps:
             raise FastparseError("this model has no tagger, so it cannot retag; train one with --text")
-        parse: Callable[[Batch], bytes] = self._plain
+        parse: Callable[[Batch], bytes] = functools.partial(_plain, model)
         if confidence or kbest is not None or keep_arcs:
-            if isinstance(self._model, Ensemble):
+            if isinstance(model, Ensemble):
                 raise FastparseError(
-                    f"a {self._model.kind} gives one tree and no more; for --confidence, --kbest and "
+                    f"a {model.kind} gives one tree and no more; for --confidence, --kbest and "
                     "--keep-arcs, use a single model, such as one of the preset crf"
                 )
-            parse = Annotator(self._model, confidence, kbest, keep_arcs).text
+            parse = Annotator(model, confidence, kbest, keep_arcs).text
 
         def to_text(batch: Batch) -> bytes:
             if splits:
@@ -151,10 +168,6 @@ class Parser:
             return parse(batch)
 
         return to_text
-
-    def _plain(self, batch: Batch) -> bytes:
-        heads, names, labels = self._model.trees(composed(batch))
-        return with_trees(batch, heads, labels, names)
 
     def _warn_of_empty_columns(self, batch: Batch) -> None:
         # FEATS and MISC are often empty for a few words, so only a long stretch without them counts.
@@ -172,6 +185,11 @@ class Parser:
                 *(batch.name, " and ".join(empty), *(("are", "them") if empty[1:] else ("is", "it"))),
                 "; --retag fills in all tags" if self._steps else "; a model trained with --text can tag",
             )
+
+
+def _plain(model: Model | Ensemble, batch: Batch) -> bytes:
+    heads, names, labels = model.trees(composed(batch))
+    return with_trees(batch, heads, labels, names)
 
 
 def _sentences(

@@ -27,6 +27,11 @@ def _settings(decoder: str, learner: str, templates: str, **more: Any) -> Settin
     return Settings(decoder, learner, templates, **usual | LEARNERS[learner][family] | more)
 
 
+def _spans(learner: str, templates: str, **more: Any) -> Settings:
+    usual = {"epochs": 10, "table_bits": 24, "least_ratio": 0.002, "hidden": "256", "embedding": 24}
+    return _settings("cky", learner, templates, **usual | more)
+
+
 def _lstm(decoder: str, learner: str, templates: str, lstm: str, **more: Any) -> Settings:
     usual = {"rate": 0.002, "dropout": 0.3, "embedding": 128, "hidden": "192,192", "word_dropout": 1}
     search = {"candidates": 64, "least_ratio": 1e-300}  # hardly any pruning
@@ -97,6 +102,11 @@ PRESETS = {
             "swap", "maxent", "generative", "generative", embedding=96, hidden="256", dropout=0.2, epochs=12
         ),
     ),
+    "pcfg": Preset("phrases: a binarised treebank grammar", _settings("pcfg", "counts", "pcfg")),
+    "cky": Preset("phrases: a network labels spans, hinge loss", _spans("mlp", "span-single")),
+    "neural-crf": Preset(
+        "phrases: the same, trained through inside-outside", _spans("mlp", "span-single", span_loss="global")
+    ),
 }
 # Unequal weights break ties in favour of the better parser.
 VOTES = {
@@ -123,12 +133,15 @@ STEP_SETTINGS = {
     ]
 }
 # Without a preset, by family and learner.
-_USUAL = {
+_USUAL: dict[tuple[str, str | None], Settings] = {
     ("transition", "mlp"): PRESETS["mlp"].settings,
     ("graph", "mlp"): PRESETS["pei2015"].settings,
     ("graph", "crf"): PRESETS["crf"].settings,
     ("graph", None): _settings("graph", "hinge", "graph"),
     ("transition", None): PRESETS["fast"].settings,
+    ("phrase", None): PRESETS["cky"].settings,
+    **{("phrase", learner): _spans(learner, "spans") for learner in ("perceptron", "hinge", "maxent", "crf")},
+    ("pcfg", None): PRESETS["pcfg"].settings,
     ("lstm", None): PRESETS["dozat2017"].settings,
 }
 _SHAPING = (
@@ -175,6 +188,8 @@ def choose_settings(
     else:
         raise FastparseError(f"unknown preset '{preset}'; {suggestion(name, SUMMARIES)}")
     family, learner = DECODERS[given.get("decoder", base.decoder)], learner or base.learner
+    if base.family == family == "phrase":  # linear learners need conjunctions
+        base = _USUAL.get((family, learner), base)
     if (family, learner) != (base.family, base.learner):
         usual = LEARNERS.get(learner, {}).get(family, {})
         # To an LSTM, the learner is only a loss.
@@ -184,10 +199,9 @@ def choose_settings(
 
 def continued(old: Settings, hyperparameters: Mapping[str, Any] | None, **flags: Any) -> Settings:
     """For going on from a trained model: what shapes its weights cannot change."""
-    if old.learner == "svm":
-        raise FastparseError(
-            "--init cannot go on from a scikit-learn classifier; train it anew on all the data"
-        )
+    if old.learner in ("svm", "counts"):
+        kind = "a scikit-learn classifier" if old.learner == "svm" else "a treebank grammar"
+        raise FastparseError(f"--init cannot go on from {kind}; train it anew on all the data")
     given = _given(hyperparameters, flags)
     for name in _SHAPING:
         if given.get(name, value := getattr(old, name)) != value:

@@ -16,6 +16,9 @@ DECODERS = {
     "eisner": "graph",
     "mst": "graph",
     "graph": "graph",
+    "cky": "phrase",
+    "top-down": "phrase",
+    "pcfg": "pcfg",
 }
 STEPS = ("tokenizer", "splitter", "tagger", "lemmatizer")  # come before the parser; each is its own decoder
 # For each learner, the families that it serves, with the hyperparameters that suit it there.
@@ -23,18 +26,22 @@ LEARNERS: dict[str, dict[str, dict[str, Any]]] = {
     "perceptron": {
         "transition": {"margin": 1, "rate": 0, "dropout": 0.15},
         "graph": {"margin": 0, "rate": 0, "dropout": 0.15},
+        "phrase": {"margin": 0, "rate": 0, "dropout": 0.15},
     },
-    "hinge": {"graph": {"margin": 1, "rate": 0.04, "dropout": 0.2}},
-    "crf": {"graph": {"margin": 0, "rate": 0.2, "dropout": 0.15}},
+    "hinge": {family: {"margin": 1, "rate": 0.04, "dropout": 0.2} for family in ("graph", "phrase")},
+    "crf": {family: {"margin": 0, "rate": 0.2, "dropout": 0.15} for family in ("graph", "phrase")},
     "maxent": {
         "transition": {"margin": 0, "rate": 0.2, "dropout": 0.2, "epochs": 10},
         "graph": {"margin": 0, "rate": 0.2, "dropout": 0.15},
+        "phrase": {"margin": 0, "rate": 0.2, "dropout": 0.15},
     },
     "svm": {"transition": {"margin": 1, "rate": 0.03, "table_bits": 23, "label_table_bits": 22}},
     "mlp": {
         "transition": {"margin": 0, "rate": 0.002, "dropout": 0.3},
         "graph": {"margin": 1, "rate": 0.002, "dropout": 0.3},
+        "phrase": {"margin": 1, "rate": 0.002, "dropout": 0.2},
     },
+    "counts": {"pcfg": {"rate": 0}},
 }
 _ACCEPTED: dict[type, type] = {int: numbers.Integral, float: numbers.Real}
 _CHOICES: dict[str, Collection[str]] = {
@@ -42,6 +49,7 @@ _CHOICES: dict[str, Collection[str]] = {
     "learner": LEARNERS,
     "activation": ("sigmoid", "tanh", "relu", "leaky-relu", "cube", "tanh-cube"),
     "optimizer": ("adam", "adagrad"),
+    "span_loss": ("hinge", "local", "global"),
     "lstm": ("none", "pair-mlp", "biaffine", "generative"),
 }
 _RANGES = {
@@ -92,6 +100,7 @@ class Settings:
     optimizer: str = "adam"
     word_dropout: float = 0.5
     lstm: str = "none"
+    span_loss: str = "hinge"
 
     def __post_init__(self) -> None:
         for name, kind in _TYPES.items():
@@ -126,18 +135,26 @@ class Settings:
                 raise FastparseError("a BiLSTM scores arcs, so it takes the decoder eisner, mst or graph")
             if self.learner not in ("hinge", "maxent", "crf"):
                 raise FastparseError(f"{self.learner} cannot train a BiLSTM; choose from hinge, maxent, crf")
-        if self.beam > 1 and self.family == "graph":
-            raise FastparseError("a beam is for the decoders arc-standard and swap, not for graph decoders")
+        if self.beam > 1 and self.family != "transition":
+            raise FastparseError(
+                f"a beam is for the decoders arc-standard and swap, not for {self.family} decoders"
+            )
+        if self.span_loss != "hinge" and (self.family, self.learner) != ("phrase", "mlp"):
+            raise FastparseError("span_loss is for mlp over phrases; any other learner is its own loss")
         if self.beam > 1 and self.learner == "svm":
             raise FastparseError(
                 "a beam cannot add up the scores of svm; use the learner perceptron, maxent or mlp"
             )
-        if not self.rate and self.learner != "perceptron":
+        if not self.rate and self.learner not in ("perceptron", "counts"):
             raise FastparseError(f"rate must be above 0 for {self.learner}")
 
     @property
     def family(self) -> str:
         return DECODERS.get(self.decoder, self.decoder)
+
+    @property
+    def is_phrasal(self) -> bool:
+        return self.family in ("phrase", "pcfg")
 
     @property
     def has_lstm(self) -> bool:
@@ -162,6 +179,8 @@ class Settings:
     @property
     def loss(self) -> str:
         """The hinge loss, or a log loss: of each decision (local) or of the tree (global)."""
+        if (self.family, self.learner) == ("phrase", "mlp"):
+            return self.span_loss
         if self.learner == "maxent" or (self.learner == "mlp" and self.family != "graph"):
             return "local"
         return "global" if self.learner == "crf" else "hinge"

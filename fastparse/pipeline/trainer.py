@@ -16,6 +16,7 @@ from fastparse.templates.words import Words
 from fastparse.transition.greedy import Greedy
 
 _SENTENCES_AT_A_TIME = 256  # between two looks at signals and the progress bar
+_PRUNING_EPOCHS = 2
 
 log = logging.getLogger(__name__)
 Trained = TypeVar("Trained", bound=Component)
@@ -84,9 +85,18 @@ class Trainer(Generic[Trained]):
         model.facts |= {"epochs": {"run": epoch, "kept": best_epoch}, "dev": best_scores}
 
     def epoch(self, learn: Callable[[Words], None], title: str, shuffled: bool = True) -> None:
-        attributes, spans, heads, labels = self.gold
+        spans = self.gold.spans
         for some in self._with_progress(self.random.permutation(spans) if shuffled else spans, title):
-            learn(Words(attributes, some, heads, labels))
+            learn(self.words(some))
+
+    def words(self, spans: NDArray[np.int32]) -> Words:
+        return Words(*self.gold._replace(spans=spans))
+
+    def train_pruner(self, learner: Guide, pruner: Callable[[], Any]) -> None:
+        self.model.guides["pruning"] = learner
+        for _ in range(_PRUNING_EPOCHS):
+            self.epoch(pruner().learn, "pruning")
+        self.model.guides["pruning"] = learner.frozen()
 
     def _with_progress(self, spans: NDArray[np.int32], title: str) -> Iterator[NDArray[np.int32]]:
         from tqdm import tqdm

@@ -10,6 +10,7 @@ from fastparse.corpus.files import FilePath, as_paths
 from fastparse.corpus.treebank import Treebank
 from fastparse.corpus.vectors import Vectors, read_vectors
 from fastparse.errors import FastparseError
+from fastparse.phrase.brackets import are_brackets, read_treebank
 from fastparse.pipeline.calibration import calibrate
 from fastparse.pipeline.configuration import Member, configure_members
 from fastparse.pipeline.ensemble import Vote
@@ -19,6 +20,8 @@ from fastparse.pipeline.lstm_model import model_class
 from fastparse.pipeline.model import Model, check_templates
 from fastparse.pipeline.model_file import Pipeline, read_model
 from fastparse.pipeline.parser import Parser
+from fastparse.pipeline.phrase_model import PhraseModel
+from fastparse.pipeline.phrase_trainer import PhraseTrainer
 from fastparse.pipeline.settings import STEPS
 from fastparse.pipeline.step_training import train_steps
 from fastparse.pipeline.tree_trainer import TreeTrainer
@@ -44,10 +47,11 @@ def train(
     text: bool = False,
     skip_invalid: bool = False,
     multi_root: bool = False,
+    format: str | None = None,
     encoding: str = "utf-8",
     device: str = "cpu",
 ) -> Parser:
-    """Train a parser on one or more CoNLL-U files. The arguments are those of `fastparse train`.
+    """Train a parser on one or more CoNLL-U or bracket files. The arguments are those of `fastparse train`.
 
     Progress goes to the `fastparse` logger, at level INFO.
     """
@@ -59,6 +63,9 @@ def train(
             "--init trains only the parser on, and keeps the model's other steps; leave out --text"
         )
     for_parser, for_steps = _by_component([] if templates is None else as_paths(templates), text)
+    paths = as_paths(treebank)
+    if are_brackets(paths, format) and not (preset or decoder or for_parser or old):
+        flags["decoder"] = "pcfg" if str(learner).strip().lower() == "counts" else "cky"
     members = configure_members(
         preset, for_parser, hyperparameters, old, multi_root=multi_root or None, **flags
     )
@@ -68,8 +75,14 @@ def train(
         check_templates(member.settings, member.templates)
         model_class(member.settings).check_device(device)
     pretrained = None if vectors is None else read_vectors(vectors)
+    if members[0].settings.is_phrasal:
+        given = {"--text": text, "--skip-invalid": skip_invalid, "--multi-root": multi_root}
+        given["--format conllu"] = not are_brackets([], format or "brackets")
+        for flag in filter(given.get, given):
+            raise FastparseError(f"{flag} is for dependencies, and this trains on phrases")
+        return Parser(Pipeline(_fit_phrases(members[0], paths, dev, encoding, pretrained)))
     held_out = None if dev is None else Treebank.read([dev], encoding)
-    trees = Treebank.read(as_paths(treebank), encoding)
+    trees = Treebank.read(paths, encoding)
     if text:
         # A fault in a tree should not wait for the steps to train.
         settings = members[0].settings
@@ -77,6 +90,17 @@ def train(
             usable_spans(each, settings.multi_root, skip_invalid, settings.family == "graph", quiet=True)
         steps, trees, held_out = train_steps(for_steps, trees, held_out, settings.seed)
     return Parser(Pipeline(fit_members(members, trees, held_out, skip_invalid, pretrained, device), steps))
+
+
+def _fit_phrases(
+    member: Member, paths: list[FilePath], dev: FilePath | None, encoding: str, vectors: Vectors | None
+) -> PhraseModel:
+    assert not isinstance(member.start, Model)
+    held_out = None if dev is None else read_treebank([dev], encoding)
+    trainer = PhraseTrainer(
+        member.settings, member.templates, read_treebank(paths, encoding), held_out, member.start
+    )
+    return learn(trainer, vectors, member.start)
 
 
 def fit_members(
@@ -89,6 +113,7 @@ def fit_members(
 ) -> Model | Vote:
     models = []
     for number, (settings, templates, _, backwards, start) in enumerate(members, 1):
+        assert not isinstance(start, PhraseModel)
         if members[1:]:
             log.info("member %d of %d%s", number, len(members), ", from right to left" * backwards)
         trainer = TreeTrainer.of(

@@ -12,7 +12,7 @@ from fastparse.analysis.scores import Comparison, compare
 from fastparse.corpus.batch import UNKNOWN
 from fastparse.corpus.mirror import Mirror
 from fastparse.corpus.treebank import Treebank
-from fastparse.learners.guide import Guide
+from fastparse.errors import FastparseError
 from fastparse.pipeline.examples import Examples, make_examples, usable_spans, word_mask
 from fastparse.pipeline.labels import LabelSet
 from fastparse.pipeline.lstm_model import model_class
@@ -23,7 +23,6 @@ from fastparse.templates.template_set import TemplateSet
 from fastparse.templates.words import Words
 
 _MOST_CROSSING = 0.02  # the share of non-projective arcs up to which Eisner parses better
-_PRUNING_EPOCHS = 2
 
 log = logging.getLogger(__name__)
 
@@ -73,6 +72,10 @@ class TreeTrainer(Trainer[Model]):
         known_labels: LabelSet | None = None,
     ) -> Self:
         """Check the data, and make a model without guides."""
+        if settings.is_phrasal:
+            raise FastparseError(
+                f"this takes a dependency parser, and the decoder {settings.decoder} is for phrases"
+            )
         check_templates(settings, templates)
         partial = settings.family == "graph"
         examples = make_examples(treebank, settings.multi_root, skip_invalid, partial, known_labels)
@@ -104,11 +107,7 @@ class TreeTrainer(Trainer[Model]):
         mirror, self.model.backwards = Mirror(spans, len(heads)), True
         self.gold = Gold(attributes[mirror.order], spans, mirror.heads(heads), labels[mirror.order])
 
-    def train_pruner(self, learner: Guide) -> None:
-        self.model.guides["pruning"] = learner
-        for _ in range(_PRUNING_EPOCHS):
-            self.epoch(self.model.pruner().learn, "pruning")
-        self.model.guides["pruning"] = learner.frozen()
+    def survey_pruning(self) -> None:
         if self.level == logging.INFO:
             self._survey("training", Words(*self.gold[:2], self.examples.treebank.heads))
         if dev := self.held_out:

@@ -30,6 +30,11 @@ class Atom(NamedTuple):
     what: Attribute | Value | str  # a string names a relation
     segment: str = ""  # one of SEGMENTS, if the attribute is read from all the words there
 
+    @property
+    def spells_span(self) -> bool:
+        """Its value stands for the attribute of all a span's words, in order."""
+        return self.paths[0] == Path(Anchor.SPAN)
+
 
 Template = tuple[Atom, ...]  # a conjunction, sorted by text
 
@@ -84,6 +89,9 @@ _OF_PIECE = _OF_FORM | {
     "space": Attribute(Column.MISC),
 }
 
+_SPAN = {"first": Path(Anchor.HEAD), "last": Path(Anchor.DEPENDENT), "span": Path(Anchor.SPAN)}
+_OF_LEAF = {name: ATTRIBUTES[name] for name in ("form", "lower", "shape")} | {"tag": ATTRIBUTES["xpos"]}
+
 
 def _sequence(
     addresses: dict[str, Path], attributes: dict[str, Attribute], **values: Value
@@ -99,6 +107,11 @@ SCOPES = {
         "@labels": Scope(_PART),
         "@pruning": Scope(_ARC, has_dependents=False),
     },
+    "phrase": {
+        "main": Scope(_SPAN, False, True, _OF_LEAF, values={}),
+        "@pruning": Scope(_SPAN, False, False, _OF_LEAF, values={}),
+    },
+    "pcfg": {"main": Scope(_ITEM, False, False, _OF_LEAF, values={}, is_sequence=True)},
     "lstm": {"main": Scope(_ITEM, False, values={}, is_sequence=True)},
     "tokenizer": _sequence(_ITEM | {"start": Path(Anchor.STACK)}, _OF_PIECE),
     "splitter": _sequence(_ITEM, _OF_FORM),

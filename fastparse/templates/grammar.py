@@ -57,14 +57,18 @@ class ConjunctionReader:
 
     def _segment(self, segment: str, start: int) -> Atom:
         if not self._scope.has_segments:
-            raise self._error(start, f"'{segment}' belongs in the main section of an '@parser graph' file")
-        self._expect(r"(h\s*,\s*d|d\s*,\s*h)\s*\)\.", f"expected the form {segment}(h,d).upos")
+            raise self._error(
+                start, f"'{segment}' belongs in the main section of a file for graphs or phrases"
+            )
+        a, b, *_ = self._scope.addresses
+        example = f"{segment}({a},{b}).{'upos' if a == 'h' else 'tag'}"
+        self._expect(rf"({a}\s*,\s*{b}|{b}\s*,\s*{a})\s*\)\.", f"expected the form {example}")
         start = self._at
         name = self._expect(_NAME, "expected an attribute, such as form or upos")[0].lower()
         if name in TREE_VALUES:
             self._need_dependents(Path(Anchor.SEGMENT), name, start)
         name, attribute = self._attribute(name, start)
-        return Atom(f"{segment}(h,d).{name}", (Path(Anchor.SEGMENT),), attribute, segment)
+        return Atom(f"{segment}({a},{b}).{name}", (Path(Anchor.SEGMENT),), attribute, segment)
 
     def _relation(self, name: str, start: int) -> Atom:
         if name not in RELATIONS:
@@ -73,6 +77,8 @@ class ConjunctionReader:
         self._expect(r"\s*,\s*", f"expected a comma: {name} takes two addresses")
         second_text, second = self._address()
         self._expect(r"\s*\)", "expected a ) after the second address")
+        if Anchor.SPAN in (first.anchor, second.anchor):
+            raise self._error(start, f"{name} takes two words, as in {name}(first,last)")
         return Atom(f"{name}({first_text},{second_text})", (first, second), name)
 
     def _address(self) -> tuple[str, Path]:
@@ -84,7 +90,7 @@ class ConjunctionReader:
                 hint = "a file for the graph decoders starts with '@parser graph'"
             raise self._error(start, f"unknown address '{text}' in this section; {hint}")
         path = known[text]
-        while True:
+        while path.anchor != Anchor.SPAN:
             step = self._at
             if dependent := self._take(r"\.([lr])([1-9])\b"):
                 self._need_dependents(path, dependent[0][1:], step + 1)
@@ -96,16 +102,19 @@ class ConjunctionReader:
                 links = (Link.AFTER if offset > 0 else Link.BEFORE,) * abs(offset)
                 text += f"[{offset:+}]" if offset else ""
             else:
-                return text, path
+                break
             path = Path(path.anchor, path.links + links)
             if len(path.links) > _MAX_LINKS:
                 raise self._error(step, f"an address takes at most {_MAX_LINKS} steps; shorten it")
+        return text, path
 
     def _attribute(self, name: str, start: int) -> tuple[str, Attribute]:
         scope = self._scope
         if name not in scope.attributes:
             field_name = {"pos": "upos", "tag": "upos", "word": "form", "deprel": "label", "dep": "label"}
-            steps = [] if scope.is_sequence else ["l1", "l2", "r1", "r2"]
+            steps = [] if scope.is_sequence or not scope.values else ["l1", "l2", "r1", "r2"]
+            if "tag" in scope.attributes:
+                field_name |= dict.fromkeys(["pos", "upos", "xpos"], "tag")
             hint = suggestion(field_name.get(name, name), [*scope.attributes, *scope.values, *steps])
             raise self._error(start, f"unknown attribute '{name}'; {hint}")
         attribute = scope.attributes[name]

@@ -4,7 +4,7 @@ from libc.stdint cimport uint32_t
 
 
 cpdef enum Anchor:   # the nodes that a decoder supplies
-    HEAD, DEPENDENT, STACK, BUFFER, GRANDPARENT, SIBLING, SIBLING2, SEGMENT, N_ANCHORS
+    HEAD, DEPENDENT, STACK, BUFFER, GRANDPARENT, SIBLING, SIBLING2, SEGMENT, SPAN, N_ANCHORS
 
 cpdef enum Link:
     NEXT             # in the list that holds this node: the stack, the buffer, or one side's dependents

@@ -67,9 +67,13 @@ class Program:
 
 
 def _attribute_names(template: Template) -> str:
-    return " ".join(
-        atom.what if isinstance(atom.what, str) else atom.text.rpartition(".")[2] for atom in template
-    )
+    return " ".join(map(_attribute_name, template))
+
+
+def _attribute_name(atom: Atom) -> str:
+    if isinstance(atom.what, str):
+        return atom.what
+    return atom.text if atom.spells_span else atom.text.rpartition(".")[2]
 
 
 def _table(rows: list[tuple[int, ...]], width: int) -> NDArray[np.int32]:

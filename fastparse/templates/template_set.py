@@ -16,6 +16,8 @@ from fastparse.templates.source import MAX_TEMPLATES, Line
 
 MAX_ATOMS = 16
 _MAX_FILE_BYTES = 1 << 20
+_USUAL_PRUNING = {"graph": "graph", "phrase": "spans"}
+_EXAMPLES = {"graph": "h.upos d.upos", "transition": "s0.upos s1.upos", "phrase": "first.tag last.tag"}
 _SHIPPED = "fastparse.feature_templates"
 
 
@@ -70,16 +72,16 @@ def parse_templates(source: str, name: str) -> TemplateSet:
     lines = re.split(r"\r\n?|\n", source)
     for number, text in enumerate(lines, 1):
         reader.read(Line(name, number, text))
-    if reader.family == "graph" and "@pruning" not in reader.sections:
+    if reader.family in _USUAL_PRUNING and "@pruning" not in reader.sections:
         # Its text joins the source, so that a stored model does not depend on what a release ships.
-        shipped = shipped_source("graph")
+        shipped = shipped_source(_USUAL_PRUNING[reader.family])
         return parse_templates(f"{source}\n{shipped[shipped.index('@pruning') :]}", name)
     sections = reader.sections
     main, pruning = sections["main"], sections.get("@pruning", {})
     if not main:
-        example = {"graph": "h.upos d.upos", "transition": "s0.upos s1.upos"}.get(reader.family, "w.lower")
+        example = _EXAMPLES.get(reader.family, "w.lower")
         raise FastparseError(f"{name}: no template scores the tree; add one, such as '{example}'")
-    if reader.family == "graph" and not pruning:
+    if reader.family in _USUAL_PRUNING and not pruning:
         raise FastparseError(
             f"{name}: @pruning has no template; add some, or remove it to get the usual ones"
         )

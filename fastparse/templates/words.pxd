@@ -18,6 +18,7 @@ cdef class Words:
     cdef readonly const uint32_t[:, ::1] attributes
     cdef readonly const int32_t[:, ::1] spans
     cdef int32_t[::1] head_array, label_array
+    cdef public object phrases   # in place of heads and labels: rows of first word, end and label
     cdef uint32_t[:, ::1] special
     cdef Node missing
 

@@ -10,6 +10,7 @@ class Words:
     spans: memoryview
     heads: NDArray[np.int32]
     labels: NDArray[np.int32]
+    phrases: NDArray[np.int32]
     def __init__(
         self,
         attributes: NDArray[np.uint32],

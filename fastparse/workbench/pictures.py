@@ -4,30 +4,56 @@ import itertools
 from collections.abc import Iterator
 from pathlib import Path
 
+from fastparse.analysis import brackets
 from fastparse.analysis.scores import check_same_words
 from fastparse.corpus.files import STANDARD_STREAM, display_name
-from fastparse.drawing import page
+from fastparse.corpus.plain import read_text
+from fastparse.drawing import page, phrases
 from fastparse.drawing.figure import Figure
-from fastparse.drawing.svg import as_svg
+from fastparse.drawing.phrases import PhraseFigure
+from fastparse.drawing.svg import Picture, as_svg, picture
 from fastparse.drawing.terminal import as_text
 from fastparse.errors import FastparseError
-from fastparse.workbench.selection import checked, numbered
+from fastparse.phrase.brackets import Tree, are_brackets, read_trees
+from fastparse.workbench.selection import checked, numbered, picked
 
 
-def draw(path: str, gold: str | None, number: int | None, output: str, encoding: str) -> Iterator[str]:
+def draw(
+    path: str, gold: str | None, number: int | None, output: str, format: str | None, encoding: str
+) -> Iterator[str]:
     """Pieces of text, SVG or HTML, as the name of the output asks."""
-    figures, suffix = _figures(path, gold, number, encoding), Path(output).suffix.lower()
+    of_phrases, suffix = are_brackets([path, gold], format), Path(output).suffix.lower()
+    figures = (_phrase_figures if of_phrases else _figures)(path, gold, number, encoding)
     if suffix == ".svg":
-        yield as_svg(figure for _, figure in figures) + "\n"
+        yield as_svg(_picture(figure) for _, figure in figures) + "\n"
     elif suffix in (".html", ".htm"):
-        legend = [page.element("p", page.LEGEND)] if gold else []
-        yield page.page(
-            Path(display_name(path)).name, legend + [page.captioned(f, title) for title, f in figures]
-        )
+        legend = [page.element("p", phrases.LEGEND if of_phrases else page.LEGEND)] if gold else []
+        content = [page.captioned(_picture(figure), title) for title, figure in figures]
+        yield page.page(Path(display_name(path)).name, legend + content)
     elif suffix == ".txt" or output == STANDARD_STREAM:
-        yield from (f"{title}\n{as_text(figure)}\n\n" for title, figure in figures)
+        for title, figure in figures:
+            yield f"{title}\n{as_text(figure) if isinstance(figure, Figure) else figure.text()}\n\n"
     else:
         raise FastparseError(f"{output}: a picture's name ends in .svg, .html or .txt")
+
+
+def _picture(figure: Figure | PhraseFigure) -> Picture:
+    return picture(figure) if isinstance(figure, Figure) else figure.picture()
+
+
+def _phrase_figures(
+    path: str, gold: str | None, number: int | None, encoding: str
+) -> Iterator[tuple[str, PhraseFigure]]:
+    def trees(name: str) -> Iterator[tuple[int, Tree]]:
+        return picked(read_trees(read_text(name, encoding), display_name(name)), number, name)
+
+    for own, right in itertools.zip_longest(trees(path), trees(gold) if gold else ()):
+        if gold and not (own and right):
+            count, tree = own or right
+            raise tree.error(f"the other file ends before sentence {count}")
+        if right:
+            brackets.check_same_words(right[1], own[1])
+        yield f"Sentence {own[0]}", PhraseFigure.of(own[1], right and right[1])
 
 
 def _figures(path: str, gold: str | None, number: int | None, encoding: str) -> Iterator[tuple[str, Figure]]:

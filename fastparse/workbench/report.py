@@ -8,13 +8,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from fastparse.analysis.bootstrap import las_interval
+from fastparse.analysis.bootstrap import interval
 from fastparse.analysis.scores import Comparison, universal
 from fastparse.corpus.batch import Column
 from fastparse.corpus.treebank import Treebank
 from fastparse.corpus.trees import nonprojective
 from fastparse.drawing.figure import MAX_WORDS, Figure
 from fastparse.drawing.page import LEGEND, Markup, captioned, element, page, table
+from fastparse.drawing.svg import picture
 
 _ARC_LENGTHS = [1, 2, 3, 4, 6, 8, 11, 21]
 _SENTENCE_LENGTHS = [1, 6, 11, 21, 31, 41, 61]
@@ -25,7 +26,7 @@ def report(gold: Treebank, systems: Sequence[tuple[Treebank, Comparison]], verdi
     names = [Path(system.batches[0].name).name for system, _ in systems]
     rows: list[list[str | float]] = []
     for name, (_, comparison) in zip(names, systems, strict=True):
-        scores, (low, high) = comparison.scores(), las_interval([comparison])
+        scores, (low, high) = comparison.scores(), interval([comparison.tallies()["LAS"]])
         rows.append([name, scores["UAS"], scores["CLAS"], f"{low:.1f} to {high:.1f}", scores["LAS"]])
     content = [
         element(
@@ -128,7 +129,9 @@ class _Analysis:
         ]:
             figure = Figure.of(self._system.sentence(sentence), self._gold.sentence(sentence))
             word = int(self._comparison.words[at] - self._first[at])
-            yield captioned(figure, f"Sentence {sentence + 1}, word {word + 1}: {figure.forms[word]}")
+            yield captioned(
+                picture(figure), f"Sentence {sentence + 1}, word {word + 1}: {figure.forms[word]}"
+            )
 
 
 def _ranges(starts: list[int]) -> list[str]:

@@ -7,8 +7,7 @@ import pytest
 from support import SAMPLE, noise_treebank, run
 
 import fastparse
-from fastparse.analysis.bootstrap import las_interval
-from fastparse.analysis.scores import Comparison
+from fastparse.analysis.bootstrap import Tally, interval
 from fastparse.benchmark import runs
 from fastparse.benchmark.contestants import line_up
 from fastparse.pipeline.configuration import configure
@@ -52,7 +51,10 @@ def test_a_run_resumes_unless_the_data_or_the_settings_changed(folder, write, mo
 
 
 def test_the_default_is_the_fair_experiment():
-    chosen = [configure(each.flags[1], each.flags[3], None)[0] for each in line_up([], None, tiers=False)]
+    chosen = [
+        configure(each.flags[1], each.name.partition("+")[2] or None, None)[0]
+        for each in line_up([], None, tiers=False)
+    ]
     grid = {(s.templates, s.learner) for s in chosen if s.family == "transition" and s.beam == 1}
     assert grid == set(itertools.product(["single", "default"], ["perceptron", "maxent", "mlp"]))
     assert {s.learner for s in chosen if s.family == "graph"} == {"hinge", "mlp"}
@@ -76,5 +78,5 @@ def test_faults_are_named(folder, write):
 
 def test_the_interval_of_independent_words_is_the_binomial_one():
     correct = np.arange(2500) % 2 == 0
-    low, high = las_interval([Comparison(np.arange(2500), np.arange(2500), *[correct] * 4)])
+    low, high = interval([Tally(correct, np.ones(2500))])
     assert (low, high) == pytest.approx((50 - 1.96, 50 + 1.96), abs=0.2)

@@ -1,0 +1,158 @@
+"""CKY and inside-outside as one recurrence over the hypergraph of a chart.
+
+An item is a symbol over a span, and an edge is a rule at a split. The way up adds each edge to its parent,
+by max or by log-sum-exp. The way down visits the same edges, and shares out each parent's probability.
+"""
+
+cimport cython
+from libc.math cimport INFINITY, exp, fabs, log1p
+from libc.stdlib cimport calloc, free
+from libc.string cimport memset
+
+from fastparse.templates.arena cimport free_blocks, take
+
+import numpy as np
+
+RULE = np.dtype([(name, "<i4") for name in ("parent", "left", "right", "label")] + [("weight", "<f8")])
+cdef double ROUNDING = 37  # a summand this much smaller, in logs, changes no double
+cdef size_t NO_ITEM = -1
+
+
+@cython.final
+cdef class Grammar:
+    """The last symbol is the goal. A unary rule comes after all those that make its child."""
+
+    def __init__(self, rules, int n_symbols):
+        lowest = min(rules["parent"].min(), rules["left"].min(), rules["right"].min() + 1)
+        highest = max([rules[name].max() for name in ("parent", "left", "right")])
+        if rules.dtype != RULE or lowest < 0 or highest >= n_symbols or not abs(rules["weight"]).max() < 1e9:
+            raise ValueError("not a grammar")
+        binary = np.sort(rules[rules["right"] >= 0], order=["right", "left"])
+        self.n_symbols, self.binary, self.unary = n_symbols, binary, rules[rules["right"] < 0]
+        self.first_binary = np.searchsorted(binary["right"], np.arange(n_symbols + 1)).astype(np.int32)
+        self.right_children = np.unique(binary["right"])
+
+
+def span_grammar():
+    """Any spans that do not cross are a tree. Each has one derivation, so that sums over trees are right."""
+    word, children, child, prefix = range(4)
+    rules = [
+        (children, prefix, child, NOTHING, 0),
+        (child, word, NOTHING, NOTHING, 0),
+        (child, word, NOTHING, 0, 0),
+        (child, children, NOTHING, 0, 0),
+        (prefix, child, NOTHING, NOTHING, 0),
+        (prefix, children, NOTHING, NOTHING, 0),
+    ]
+    return Grammar(np.array(rules, RULE), 4)
+
+
+cdef double cky(Grammar grammar, Chart* chart, Arena* arena) except? -1 nogil:
+    """Fill the results, and return the best score or log Z."""
+    cdef size_t size = grammar.n_symbols, cells = n_cells(chart.n), at
+    cdef size_t goal = cell(0, chart.n) * size + size - 1
+    cdef int start, end
+    chart.phrases = <double*>memset(take(arena, cells * sizeof(double)), 0, cells * sizeof(double))
+    chart.labels = <int32_t*>take(arena, cells * sizeof(int32_t))
+    chart.inside = <double*>take(arena, cells * size * sizeof(double))
+    chart.usage = <double*>calloc(cells * size, sizeof(double))  # under max, few of its pages are touched
+    if not chart.usage:
+        raise MemoryError
+    for at in range(cells * size):
+        chart.inside[at] = -INFINITY
+    for end in range(1, chart.n + 1):
+        chart.inside[cell(end - 1, end) * size + (chart.leaves[end - 1] if chart.leaves else 0)] = 0
+        for start in range(end - 1, -1, -1):
+            binary_edges(grammar, chart, start, end, True)
+            unary_edges(grammar, chart, cell(start, end), True)
+    chart.usage[goal] = chart.inside[goal] > -INFINITY
+    for end in range(chart.n, 0, -1):
+        for start in range(end):
+            if is_used(chart.usage + cell(start, end) * size, size):
+                unary_edges(grammar, chart, cell(start, end), False)
+                binary_edges(grammar, chart, start, end, False)
+    free(chart.usage)
+    return chart.inside[goal]
+
+
+cdef inline void binary_edges(Grammar grammar, Chart* chart, int start, int end, bint up) noexcept nogil:
+    cdef size_t size = grammar.n_symbols, parents = cell(start, end) * size, lefts, right
+    cdef const Rule* rule
+    cdef int split, i, symbol, r
+    for split in range(start + 1, end):
+        lefts = cell(start, split) * size
+        for i in range(grammar.right_children.shape[0]):
+            symbol = grammar.right_children[i]
+            right = cell(split, end) * size + symbol
+            if chart.inside[right] > -INFINITY:
+                for r in range(grammar.first_binary[symbol], grammar.first_binary[symbol + 1]):
+                    rule = &grammar.binary[r]
+                    edge(chart, parents + rule.parent, lefts + rule.left, right,
+                         chart.inside[right] + rule.weight, up)
+
+
+cdef inline void unary_edges(Grammar grammar, Chart* chart, size_t span, bint up) noexcept nogil:
+    cdef size_t items = span * grammar.n_symbols
+    cdef int i, n_rules = grammar.unary.shape[0]
+    cdef const Rule* rule
+    cdef double weight, share
+    for i in range(n_rules):
+        rule = &grammar.unary[i if up else n_rules - 1 - i]
+        weight = rule.weight + (chart.scores[span] if chart.scores and rule.label != NOTHING else 0)
+        share = edge(chart, items + rule.parent, items + rule.left, NO_ITEM, weight, up)
+        if share and rule.label != NOTHING:
+            chart.phrases[span] += share
+            chart.labels[span] = rule.label
+
+
+cdef inline double edge(Chart* chart, size_t parent, size_t left, size_t right, double rest,
+                        bint up) noexcept nogil:
+    """`rest` is the edge's score without its left child's. On the way down, returns its probability."""
+    cdef double score = chart.inside[left] + rest, total = chart.inside[parent], share
+    if up:
+        chart.inside[parent] = max(score, total)
+        if chart.soft and fabs(score - total) < ROUNDING:
+            chart.inside[parent] += log1p(exp(-fabs(score - total)))
+        return 0
+    if not chart.usage[parent] or not total - score < (ROUNDING if chart.soft else 5e-324):
+        return 0
+    share = chart.usage[parent] * exp(score - total)
+    if not chart.soft:  # of edges that tie, the first takes all
+        chart.usage[parent] = 0
+    chart.usage[left] += share
+    if right != NO_ITEM:
+        chart.usage[right] += share
+    return share
+
+
+cdef inline bint is_used(const double* usage, size_t size) noexcept nogil:
+    cdef size_t symbol
+    for symbol in range(size):
+        if usage[symbol]:
+            return True
+    return False
+
+
+def solve(Grammar grammar, int n, bint soft, const double[::1] scores=None, const int32_t[::1] leaves=None):
+    """For Python: the probability and the label of each span, in the order of `spans`; and the total."""
+    cdef Arena arena = Arena(NULL, 0, 0)
+    cdef Chart chart
+    cdef double total
+    chart.n, chart.soft, chart.scores, chart.leaves = n, soft, NULL, NULL
+    if scores is not None:
+        chart.scores = &scores[0]
+    if leaves is not None:
+        chart.leaves = &leaves[0]
+    try:
+        with nogil:
+            total = cky(grammar, &chart, &arena)
+        phrases, labels = <double[:n_cells(n)]>chart.phrases, <int32_t[:n_cells(n)]>chart.labels
+        return np.array(phrases), np.array(labels), total
+    finally:
+        free_blocks(arena.block)
+
+
+def spans(int n):
+    """The start and the end of each cell."""
+    lasts, starts = np.tril_indices(n)
+    return starts, lasts + 1

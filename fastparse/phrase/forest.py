@@ -1,0 +1,75 @@
+"""Trees as a decoder takes and gives them: a batch of words, and a table of phrases."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastparse.corpus.batch import Batch
+from fastparse.corpus.scanner import Scanner
+from fastparse.phrase.brackets import Bracket, Tree
+
+_RAREST_CHAIN = 1 / 50_000  # of all phrases; each label costs time at every span
+
+
+def as_batch(trees: Sequence[Tree]) -> Batch:
+    """The tags go in XPOS."""
+    text = "".join(
+        "".join(map("{}\t{}\t_\t_\t{}\t_\t_\t_\t_\t_\n".format, range(1, len(t.words) + 1), t.words, t.tags))
+        + "\n"
+        for t in trees
+    )
+    batch = Scanner(trees[0].file).scan(unicodedata.normalize("NFC", text).encode())[0]
+    batch.lines[:] = np.repeat([tree.line for tree in trees], np.diff(batch.starts))
+    return batch
+
+
+def chains(tree: Tree) -> dict[tuple[int, int], str]:
+    """One label for each span: its unary chain from the top down, with spaces between."""
+    labels: dict[tuple[int, int], str] = {}
+    for start, end, label in tree.brackets:
+        labels[start, end] = f"{labels[start, end]} {label}" if (start, end) in labels else label
+    return labels
+
+
+def chain_labels(trees: Iterable[Tree], known: Sequence[str] = ()) -> list[str]:
+    """After the known ones, the commonest first. Very rare chains are left out, but never their tops."""
+    counts = Counter(chain for tree in trees for chain in chains(tree).values())
+    least = _RAREST_CHAIN * counts.total()
+    kept = (chain if count >= least else chain.partition(" ")[0] for chain, count in counts.most_common())
+    return list(dict.fromkeys([*known, *kept]))
+
+
+def as_phrases(trees: Sequence[Tree], labels: Sequence[str]) -> NDArray[np.int32]:
+    """Rows of first word, end and label, with the words numbered through. A rare chain gives its top."""
+    numbers, rows, first = {label: i for i, label in enumerate(labels)}, list[tuple[int, ...]](), 0
+    for tree in trees:
+        for (start, end), chain in chains(tree).items():
+            rows.append(
+                (first + start, first + end, numbers[chain if chain in numbers else chain.partition(" ")[0]])
+            )
+        first += len(tree.words)
+    return np.array(rows, np.int32).reshape(-1, 3)
+
+
+def with_phrases(
+    trees: Sequence[Tree], phrases: NDArray[np.int32], labels: Sequence[str], top: str
+) -> list[Tree]:
+    """The reverse: the same words with new brackets."""
+    firsts, parts = (
+        np.cumsum([0, *(len(tree.words) for tree in trees)]),
+        [label.split(" ") for label in labels],
+    )
+    phrases = phrases[np.lexsort((-phrases[:, 1], phrases[:, 0]))]
+    groups = np.split(phrases, np.searchsorted(phrases[:, 0], firsts[1:-1]))
+    return [
+        tree._replace(
+            brackets=[
+                Bracket(a - first, b - first, part) for a, b, label in own.tolist() for part in parts[label]
+            ],
+            top=top,
+        )
+        for tree, first, own in zip(trees, firsts.tolist(), groups, strict=False)
+    ]

@@ -1,0 +1,273 @@
+"""The span-labelling parser (Stern, Andreas and Klein 2017): prune, score and search; and its losses.
+
+A tree's score is the sum of its phrases' scores, so a span that is no phrase scores 0.
+"""
+
+cimport cython
+from cpython.ref cimport PyObject
+from libc.math cimport INFINITY, exp, fabs, log
+from libc.stdint cimport int32_t
+from libc.string cimport memset
+
+from fastparse.graph.graph cimport Part, arc_part
+from fastparse.graph.part_scorer cimport PartScorer
+from fastparse.phrase.chart cimport NOTHING, Chart, Grammar, cell, cky, n_cells
+from fastparse.templates.arena cimport Arena, free_blocks, reuse, take
+from fastparse.templates.words cimport Sentence, Words
+
+import numpy as np
+
+from fastparse.phrase.chart import span_grammar
+
+cdef enum:
+    MAX_SCORERS = 64
+
+MAX_WORDS, MAX_KINDS = 1000, MAX_SCORERS
+cdef double NEGLIGIBLE = 5e-3
+cdef double WORTH_A_GUESS = 0.45  # about half of F1, at which a phrase's expected gain and loss are equal
+
+cdef enum Loss:
+    HINGE, LOCAL, GLOBAL
+
+cdef struct Span:
+    int start, end
+    int gold          # in training: its label, or NOTHING
+    int best          # its best label
+    double* scores    # of each label
+
+
+@cython.final
+cdef class SpanSearch:
+    """One thread's workspace. Without scorers, it trains the pruner."""
+
+    cdef PartScorer pruner
+    cdef list owned
+    cdef PyObject* scorers[MAX_SCORERS]
+    cdef int n_scorers, n_labels, n_spans
+    cdef Grammar grammar
+    cdef Loss loss
+    cdef bint top_down
+    cdef double margin, least, trust
+    cdef Arena arena
+    cdef Sentence sentence
+    cdef Chart chart
+    cdef double* totals    # what the chart takes for each cell
+    cdef int32_t* golds    # for each cell
+    cdef Span* spans       # the candidates
+
+    def __init__(self, PartScorer pruner, scorers, int n_labels, bint top_down, str loss, double margin,
+                 double least, double trust):
+        self.pruner, self.owned, self.n_scorers, self.n_labels = pruner, list(scorers), len(scorers), n_labels
+        for i, scorer in enumerate(self.owned[:MAX_SCORERS]):
+            self.scorers[i] = <PyObject*><PartScorer?>scorer
+        self.grammar, self.top_down = span_grammar(), top_down
+        self.margin, self.least, self.trust = margin, least, trust
+        self.loss = <Loss><int>("hinge", "local", "global").index(loss)
+
+    def __dealloc__(self):
+        free_blocks(self.arena.block)
+
+    def parse(self, Words words):
+        cdef int32_t[:, ::1] found = np.empty((2 * len(words.attributes), 3), np.int32)
+        cdef const Span* span
+        cdef int index, i, count = 0
+        with nogil:
+            for index in range(words.spans.shape[0]):
+                self.start(words, index, None)
+                self.score_candidates()
+                self.search()
+                for i in range(self.n_spans):
+                    span = &self.spans[i]
+                    if self.chart.phrases[cell(span.start, span.end)]:
+                        found[count, 0] = words.spans[index, 0] + span.start
+                        found[count, 1], found[count, 2] = words.spans[index, 0] + span.end, span.best
+                        count += 1
+        words.phrases = found.base[:count]
+
+    def learn(self, Words words):
+        cdef const int32_t[:, ::1] gold = words.phrases
+        cdef int index
+        with nogil:
+            for index in range(words.spans.shape[0]):
+                self.start(words, index, gold)
+                if self.n_scorers:
+                    self.score_candidates()
+                    self.learn_labels()
+                else:
+                    self.learn_pruning()
+
+    cdef int start(self, Words words, int index, const int32_t[:, ::1] gold) except -1 nogil:
+        """The first pass: how probable each span is as a phrase, by a few templates and no labels."""
+        cdef int start, end, row, first = words.spans[index, 0], n = words.spans[index, 1] - first
+        reuse(&self.arena)
+        words.load(index, &self.sentence, &self.arena)
+        self.totals = <double*>take(&self.arena, n_cells(n) * sizeof(double))
+        self.golds = <int32_t*>take(&self.arena, n_cells(n) * sizeof(int32_t))
+        self.pruner.start(&self.sentence, &self.arena)
+        for end in range(1, n + 1):
+            for start in range(end):
+                self.totals[cell(start, end)], self.golds[cell(start, end)] = 0, NOTHING
+                self.pruner.ask(part_of(start, end), &self.totals[cell(start, end)])
+        self.pruner.flush()
+        if gold is not None:
+            for row in range(first_row(gold, first), first_row(gold, first + n)):
+                self.golds[cell(gold[row, 0] - first, gold[row, 1] - first)] = gold[row, 2]
+        return self.solve(True)
+
+    cdef int solve(self, bint soft) except -1 nogil:
+        self.chart.n, self.chart.soft = self.sentence.n, soft
+        self.chart.leaves, self.chart.scores = NULL, self.totals
+        cky(self.grammar, &self.chart, &self.arena)
+        return 0
+
+    cdef int learn_pruning(self) except -1 nogil:
+        cdef int start, end
+        cdef double slope
+        for end in range(1, self.sentence.n + 1):
+            for start in range(end):
+                slope = self.chart.phrases[cell(start, end)] - (self.golds[cell(start, end)] != NOTHING)
+                if fabs(slope) > NEGLIGIBLE:
+                    self.pruner.tell(part_of(start, end), slope)
+        self.pruner.flush()
+        return self.pruner.scorer.guide.advance()
+
+    cdef int score_candidates(self) except -1 nogil:
+        cdef int start, end, i, label
+        cdef double* scores
+        cdef size_t at
+        self.spans, self.n_spans = <Span*>take(&self.arena, n_cells(self.sentence.n) * sizeof(Span)), 0
+        for end in range(1, self.sentence.n + 1):
+            for start in range(end):
+                at = cell(start, end)
+                if self.chart.phrases[at] >= self.least or self.golds[at] != NOTHING:
+                    scores = <double*>take(&self.arena, self.n_labels * sizeof(double))
+                    for label in range(self.n_labels):
+                        scores[label] = self.trust * self.totals[at]
+                    self.spans[self.n_spans] = Span(start, end, self.golds[at], 0, scores)
+                    self.n_spans += 1
+                self.totals[at] = -INFINITY
+        for i in range(self.n_scorers):
+            (<PartScorer>self.scorers[i]).start(&self.sentence, &self.arena)
+            for at in range(<size_t>self.n_spans):
+                (<PartScorer>self.scorers[i]).ask(part_of(self.spans[at].start, self.spans[at].end),
+                                                  self.spans[at].scores)
+            (<PartScorer>self.scorers[i]).flush()
+        return 0
+
+    cdef void combine_labels(self, bint soft) noexcept nogil:
+        """Labels do not affect the rest of the tree, so the chart needs only their max or log-sum-exp."""
+        cdef Span* span
+        cdef double total, gap
+        cdef int i, label
+        for i in range(self.n_spans):
+            span, total = &self.spans[i], 0
+            for label in range(self.n_labels):
+                if span.scores[label] > span.scores[span.best]:
+                    span.best = label
+            for label in range(self.n_labels if soft else 0):
+                gap = span.scores[label] - span.scores[span.best]
+                total += exp(gap) if gap > -16 else 0
+            self.totals[cell(span.start, span.end)] = span.scores[span.best] + (log(total) if soft else 0)
+
+    cdef int search(self) except -1 nogil:
+        """Leave the tree in the chart. With probabilities, it is the one with the best expected F1."""
+        cdef const Span* span
+        cdef size_t at
+        cdef int i
+        self.combine_labels(self.loss == GLOBAL)
+        if self.loss == GLOBAL:
+            self.solve(True)
+            for i in range(self.n_spans):
+                span = &self.spans[i]
+                at = cell(span.start, span.end)
+                self.totals[at] = self.chart.phrases[at] * exp(span.scores[span.best] - self.totals[at])
+                self.totals[at] -= WORTH_A_GUESS
+        if not self.top_down:
+            return self.solve(False)
+        memset(self.chart.phrases, 0, n_cells(self.sentence.n) * sizeof(double))
+        self.split(0, self.sentence.n, <double*>take(&self.arena, (self.sentence.n + 1) * sizeof(double)))
+        return 0
+
+    cdef void split(self, int start, int end, double* lost) noexcept nogil:
+        """Greedily from the top: label the span if that gains, then cut it where the least gain is lost."""
+        cdef const Span* span
+        cdef double gain
+        cdef int i, point, best = start + 1
+        self.chart.phrases[cell(start, end)] = self.totals[cell(start, end)] > 0
+        if end - start == 1:
+            return
+        memset(lost + start, 0, (end - start) * sizeof(double))
+        for i in range(self.n_spans):
+            span = &self.spans[i]
+            gain = self.totals[cell(span.start, span.end)]
+            if gain > 0 and start <= span.start and span.end <= end and span.end - span.start < end - start:
+                for point in range(span.start + 1, span.end):
+                    lost[point] += gain
+        for point in range(start + 2, end):
+            if lost[point] < lost[best]:
+                best = point
+        self.split(start, best, lost)
+        self.split(best, end, lost)
+
+    cdef int learn_labels(self) except -1 nogil:
+        cdef float* gradient = <float*>take(&self.arena, self.n_labels * sizeof(float))
+        cdef int i, k
+        if self.loss == HINGE:
+            self.add_costs()
+        self.combine_labels(self.loss != HINGE)
+        if self.loss != LOCAL:
+            self.solve(self.loss == GLOBAL)
+        for i in range(self.n_spans):
+            if self.find_gradient(&self.spans[i], gradient):
+                for k in range(self.n_scorers):
+                    (<PartScorer>self.scorers[k]).tell_each(part_of(self.spans[i].start, self.spans[i].end),
+                                                            gradient)
+        for k in range(self.n_scorers):
+            (<PartScorer>self.scorers[k]).flush()
+            (<PartScorer>self.scorers[k]).scorer.guide.advance()
+        return 0
+
+    cdef void add_costs(self) noexcept nogil:
+        """The margin for each span that is labelled wrongly, counted from leaving all unlabelled."""
+        cdef int i, label
+        for i in range(self.n_spans):
+            if self.spans[i].gold != NOTHING:
+                self.spans[i].scores[self.spans[i].gold] -= self.margin
+            else:
+                for label in range(self.n_labels):
+                    self.spans[i].scores[label] += self.margin
+
+    cdef bint find_gradient(self, const Span* span, float* gradient) noexcept nogil:
+        """What the model expects of each label, less what gold has. False if that is next to nothing."""
+        cdef size_t at = cell(span.start, span.end)
+        cdef double total = self.totals[at]
+        cdef double chance = 1 / (1 + exp(-total)) if self.loss == LOCAL else self.chart.phrases[at]
+        cdef int label
+        if chance < NEGLIGIBLE and span.gold == NOTHING:
+            return False
+        for label in range(self.n_labels):
+            if self.loss == HINGE:
+                gradient[label] = chance * (label == span.best)
+            else:
+                gradient[label] = chance * exp(span.scores[label] - total)
+        if span.gold == NOTHING:
+            return True
+        gradient[span.gold] -= 1
+        return gradient[span.gold] < -NEGLIGIBLE
+
+
+cdef inline Part part_of(int start, int end) noexcept nogil:
+    """To the templates, a span is an arc from its first word to its last."""
+    return arc_part(start + 1, end)
+
+
+cdef int first_row(const int32_t[:, ::1] phrases, int word) noexcept nogil:
+    """The first phrase that starts at this word or later."""
+    cdef int middle, low = 0, high = phrases.shape[0]
+    while low < high:
+        middle = (low + high) // 2
+        if phrases[middle, 0] < word:
+            low = middle + 1
+        else:
+            high = middle
+    return low

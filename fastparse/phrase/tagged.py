@@ -1,0 +1,44 @@
+"""The words and tags for a phrase parser, from brackets or from CoNLL-U."""
+
+import itertools
+from collections.abc import Collection, Iterator
+
+from fastparse.corpus.batch import Batch, Column
+from fastparse.corpus.files import FilePath, display_name
+from fastparse.corpus.plain import read_text
+from fastparse.corpus.reader import block_batches
+from fastparse.phrase.brackets import BLANKS, Tree, are_brackets, escaped, read_trees
+
+_TREES_AT_A_TIME = 256
+
+
+def read_tagged(
+    path: FilePath, encoding: str, format: str | None, tags: Collection[str]
+) -> Iterator[list[Tree]]:
+    """Unless `format` says which, the file holds brackets if it starts with one, as CoNLL-U cannot."""
+    name, blocks, start = display_name(path), read_text(path, encoding), ""
+    while not start.strip(BLANKS) and (block := next(blocks, "")):
+        start = "\n" * start.count("\n") + block
+    whole = itertools.chain([start], blocks)
+    if are_brackets([path], format) or (format is None and start.lstrip(BLANKS).startswith("(")):
+        trees = read_trees(whole, name)
+        yield from iter(lambda: list(itertools.islice(trees, _TREES_AT_A_TIME)), [])
+    else:
+        yield from (leaves(batch, tags) for batch in block_batches(whole, name))
+
+
+def leaves(batch: Batch, known: Collection[str]) -> list[Tree]:
+    """A word's tag is its XPOS, unless that is empty, or only its UPOS is known to the model."""
+    words, xpos, upos = (
+        [*map(escaped, batch.column(each))] for each in (Column.FORM, Column.XPOS, Column.UPOS)
+    )
+    tags = [u if x == "_" or (x not in known and u in known) else x for x, u in zip(xpos, upos, strict=True)]
+    trees = [
+        Tree(words[a:b], tags[a:b], [], batch.name, int(batch.lines[a])) for a, b in batch.spans.tolist()
+    ]
+    for tree in trees:
+        if {*tree.tags} == {"_"}:
+            raise tree.error(
+                "this sentence has no tags; 'fastparse parse' with a model for raw text gives them"
+            )
+    return trees
