@@ -14,6 +14,7 @@ from fastparse.cli.main import cli
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "docs" / "sample.conllu"
+PHRASES = ROOT / "docs" / "sample.ptb"
 INPUTS = ROOT / "tests" / "inputs"
 needs_torch = pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="PyTorch is not installed")
 
@@ -87,6 +88,26 @@ def noise_treebank(n_sentences, seed, n_labels=5, max_words=12):
         forms = [f"w{rng.randrange(50)}" for _ in heads]
         text += conllu(heads, labels, forms, [rng.choice(["NOUN", "VERB", "ADJ"]) for _ in heads])
     return text
+
+
+def random_brackets(n_sentences, rng, n_words=None, chains=True):
+    """Random phrase-structure trees, one a line."""
+
+    def phrase(start, end):
+        cuts = [
+            start,
+            *sorted(rng.sample(range(start + 1, end), min(end - start - 1, rng.randint(1, 2)))),
+            end,
+        ]
+        parts = itertools.pairwise(cuts)
+        text = (
+            " ".join(phrase(a, b) for a, b in parts) if end - start > 1 else f"({'DN'[start % 2]}T w{start})"
+        )
+        for _ in range(rng.randint(end - start > 1, 3 if chains else 1)):
+            text = f"({rng.choice(['NP', 'VP'])} {text})"
+        return text
+
+    return "".join(f"( {phrase(0, n_words or rng.randint(1, 12))})\n" for _ in range(n_sentences))
 
 
 @functools.cache

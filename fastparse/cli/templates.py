@@ -37,11 +37,10 @@ def check(name: str, treebank: tuple[str, ...], encoding: str) -> None:
 
     With a treebank, also count each template's distinct values, and find those that never fire.
     """
-    from fastparse.corpus.treebank import Treebank
     from fastparse.templates.template_set import load_templates
     from fastparse.workbench.check import check as survey
 
-    for line in survey(name, load_templates(name), Treebank.read(treebank, encoding) if treebank else None):
+    for line in survey(name, load_templates(name), treebank, encoding):
         click.echo(line)
 
 
@@ -77,11 +76,12 @@ def tune(
     from fastparse.corpus.files import replace_atomically
     from fastparse.corpus.treebank import Treebank
     from fastparse.pipeline.configuration import configure
-    from fastparse.pipeline.tree_trainer import TreeTrainer
+    from fastparse.pipeline.tree_trainer import TreeTrainer, refuse_phrases
     from fastparse.workbench.tuning import Tuner
 
     options.refuse_to_overwrite(output, [*treebank, dev])
     chosen = configure(preset, start, None, multi_root=multi_root)
+    refuse_phrases(chosen[0])
     with replace_atomically(output) as stream:  # opened first, so that a bad path costs no tuning
         trainer = TreeTrainer.of(
             *chosen, Treebank.read(treebank, encoding), Treebank.read([dev], encoding), skip_invalid

@@ -232,7 +232,7 @@ cdef class SpanSearch:
         cdef int i, label
         for i in range(self.n_spans):
             if self.spans[i].gold != NOTHING:
-                self.spans[i].scores[self.spans[i].gold] -= self.margin
+                self.spans[i].scores[self.spans[i].gold] -= 2 * self.margin
             else:
                 for label in range(self.n_labels):
                     self.spans[i].scores[label] += self.margin

@@ -72,10 +72,7 @@ class TreeTrainer(Trainer[Model]):
         known_labels: LabelSet | None = None,
     ) -> Self:
         """Check the data, and make a model without guides."""
-        if settings.is_phrasal:
-            raise FastparseError(
-                f"this takes a dependency parser, and the decoder {settings.decoder} is for phrases"
-            )
+        refuse_phrases(settings)
         check_templates(settings, templates)
         partial = settings.family == "graph"
         examples = make_examples(treebank, settings.multi_root, skip_invalid, partial, known_labels)
@@ -120,6 +117,13 @@ class TreeTrainer(Trainer[Model]):
             "pruning keeps %.2f%% of the gold arcs in %s, and %.1f heads for a word", percent, name, heads
         )
         self.model.facts[f"pruning in {name}"] = {"gold arcs kept, %": percent, "heads for a word": heads}
+
+
+def refuse_phrases(settings: Settings) -> None:
+    if settings.is_phrasal:
+        raise FastparseError(
+            f"this takes a dependency parser, and the decoder {settings.decoder} is for phrases"
+        )
 
 
 def _used_columns(model: Model, treebank: Treebank) -> dict[str, bool]:

@@ -2,7 +2,7 @@
 
 import dataclasses
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +12,10 @@ from fastparse.corpus.treebank import Treebank
 from fastparse.drawing.text import columns
 from fastparse.errors import suggestion
 from fastparse.learners.recorder import Recorder
+from fastparse.phrase.brackets import read_treebank
+from fastparse.phrase.forest import as_batch
 from fastparse.pipeline.model import check_templates
+from fastparse.pipeline.phrase_trainer import PhraseTrainer
 from fastparse.pipeline.presets import choose_settings
 from fastparse.pipeline.settings import STEPS
 from fastparse.pipeline.step_training import step_trainer
@@ -31,11 +34,11 @@ class _Seen(NamedTuple):
     empty: list[Atom]  # the atoms that never have a value
 
 
-def check(name: str, templates: TemplateSet, treebank: Treebank | None) -> Iterator[str]:
+def check(name: str, templates: TemplateSet, paths: Sequence[str], encoding: str) -> Iterator[str]:
     """Lines to print. The warnings go to the log."""
-    if templates.family == "lstm":
-        check_templates(choose_settings(None, "lstm", templates=name), templates)
-    seen = _survey(templates, treebank) if treebank else {}
+    if templates.family in ("lstm", "pcfg"):
+        check_templates(choose_settings(None, templates.family, templates=name), templates)
+    treebank, seen = _survey(templates, paths, encoding) if paths else (None, {})
     rows, warnings = [["Line", "Values", "Template"]], []
     for section, written in templates.lines.items():
         rows += [["", "", section]] * (section != "main")
@@ -88,12 +91,31 @@ def _record(templates: TemplateSet, treebank: Treebank) -> tuple[Trainer[Any], d
     return trainer, recorders
 
 
-def _survey(templates: TemplateSet, treebank: Treebank) -> dict[tuple[str, Template], _Seen]:
-    """Over the oracle's decisions, or the parts of the gold trees."""
-    if templates.family == "lstm":
-        return _survey_words(templates, treebank)
-    trainer, recorders = _record(templates, treebank)
-    model = trainer.model
+def _survey(
+    templates: TemplateSet, paths: Sequence[str], encoding: str
+) -> tuple[Treebank, dict[tuple[str, Template], _Seen]]:
+    """Over the oracle's decisions, the parts of the gold trees, or for a network or a grammar, the words."""
+    if templates.family in ("phrase", "pcfg"):
+        trees = read_treebank(paths, encoding)
+        treebank = Treebank([(trees[0].file, [as_batch(trees)])])
+    else:
+        treebank = Treebank.read(paths, encoding)
+    if templates.family in ("lstm", "pcfg"):
+        return treebank, _survey_words(templates, treebank)
+    if templates.family != "phrase":
+        return treebank, _survey_decisions(*_record(templates, treebank))
+    trainer = PhraseTrainer(choose_settings(None, "phrase", learner="crf"), templates, trees)
+    recorders = {name: Recorder(*task, with_atoms=True) for name, task in trainer.model.tasks.items()}
+    trainer.model.guides = {**recorders}
+    for search in (trainer.model.pruner(), trainer.model.decoder()):
+        search.learn(trainer.words(trainer.gold.spans))
+    return treebank, _survey_decisions(trainer, recorders)
+
+
+def _survey_decisions(
+    trainer: Trainer[Any], recorders: dict[str, Recorder]
+) -> dict[tuple[str, Template], _Seen]:
+    model, templates = trainer.model, trainer.model.templates
     seen = {}
     for name, recorder in recorders.items():
         program, keys = model.tasks[name].program, recorder.keys()

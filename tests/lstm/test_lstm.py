@@ -96,7 +96,9 @@ def test_raw_text():
 def test_the_language_model_is_a_distribution_that_favours_its_data(write):
     data = [([0], "a"), ([2, 0], "ab"), ([0, 1], "ba")]
     path = write("".join(conllu(heads, forms=[*forms]) for heads, forms in data) * 10)
-    model = tiny(path, "choe-charniak2016", epochs=150)._model
+    model = fastparse.train(
+        path, preset="choe-charniak2016", epochs=150, hyperparameters=TINY | {"dropout": 0}
+    )._model
 
     def chance(heads, forms):
         batch = as_batch([Sentence(conllu(heads, forms=[*forms]))])

@@ -12,10 +12,10 @@ from fastparse import FastparseError, Sentence
 from fastparse.corpus import reader, sentence
 from fastparse.pipeline.presets import PRESETS, SUMMARIES
 
-LSTMS = [name for name, preset in PRESETS.items() if preset.settings.has_lstm]
+APART = [name for name, (_, settings) in PRESETS.items() if settings.has_lstm or settings.is_phrasal]
 SEARCHES = [
     *({"decoder": decoder, "beam": beam} for decoder in ("arc-standard", "swap") for beam in (1, 4, 40)),
-    *({"preset": preset} for preset in SUMMARIES if preset not in ("fast", "beam", *LSTMS)),
+    *({"preset": preset} for preset in SUMMARIES if preset not in ("fast", "beam", *APART)),
     *(pytest.param({"preset": preset}, marks=needs_torch) for preset in ("kiperwasser2016", "dozat2017")),
     *({"preset": preset, "decoder": "eisner"} for preset in ("crf", "mcdonald2006", "third-order")),
     {"learner": "maxent", "beam": 4},

@@ -1,7 +1,7 @@
 import io
 
 import pytest
-from support import SAMPLE, assert_valid_trees, conllu, needs_torch, noise_treebank
+from support import PHRASES, SAMPLE, assert_valid_trees, conllu, needs_torch, noise_treebank
 
 import fastparse
 from fastparse.pipeline.model_file import write_model
@@ -26,11 +26,15 @@ def scores(parser, gold, tmp_path):
     ["accurate", *(pytest.param(name, marks=[needs_torch] * s.has_lstm) for name, (_, s) in PRESETS.items())],
 )
 def test_the_seed_decides_the_bytes(preset):
-    first, again, other = (model_bytes(SAMPLE, preset=preset, seed=seed, epochs=2) for seed in (7, 7, 8))
+    path = PHRASES if preset in PRESETS and PRESETS[preset].settings.is_phrasal else SAMPLE
+    first, again, other = (model_bytes(path, preset=preset, seed=seed, epochs=2) for seed in (7, 7, 8))
     assert first == again != other
 
 
-@pytest.mark.parametrize("name", [name for name in shipped_names() if load_templates(name).family != "lstm"])
+@pytest.mark.parametrize(
+    "name",
+    [name for name in shipped_names() if load_templates(name).family not in ("lstm", "phrase", "pcfg")],
+)
 def test_shipped_templates_learn(tmp_path, name):
     parser = fastparse.train(SAMPLE, templates=name, epochs=30, text=name in STEPS)
     parser.parse_file(SAMPLE, tmp_path / "parsed", retag=name in STEPS)
