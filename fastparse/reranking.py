@@ -79,7 +79,9 @@ class Graded(NamedTuple):
         from scipy.special import softmax
 
         scores = self.candidates.scores[..., judges]
-        spread = np.array([np.abs(each[allowed]).mean() or 1 for each in np.moveaxis(scores, -1, 0)])
+        # The median, as a graph model gives a huge penalty to a tree with pruned arcs.
+        gaps = (np.abs(each[allowed & (each != 0)]) for each in np.moveaxis(scores, -1, 0))
+        spread = np.array([np.median(each) if each.size else 1 for each in gaps])
         scores, errors = scores / spread, self.errors / self.size[:, 0].sum()
 
         def risk(weights: Floats) -> tuple[float, Floats]:

@@ -31,8 +31,9 @@ def test_the_union_has_each_tree_once():
     assert candidates.proposed[0].T.tolist() == [[True, True, True, False], [False, False, True, True]]
 
 
-def test_weights_follow_merit_and_not_scale():
+def test_weights_follow_merit_and_not_scale_or_outliers():
     judges = [Judge([0, 1, 2], 1, seed=1), Judge([], 1, scale=1000, seed=2), Judge([], 1, scale=-1, seed=3)]
+    judges[0].scores[::50, 1] = -1e6
     dev = graded(judges, 1)
     first, second, liar = dev.fit(dev.candidates.union, [0, 1, 2])
     assert first == pytest.approx(1000 * second, rel=0.5)

@@ -24,6 +24,8 @@ cdef class Grammar:
 cdef struct Chart:       # what goes by span is laid out by `cell`
     int n
     bint soft            # log-sum-exp in place of max
+    double negligible    # a share of a sum, or a probability, that is not worth an exponential
+    double reach         # its negative log
     const int32_t* leaves    # each word's symbol; NULL if all are 0
     const double* scores     # added to each rule that makes a phrase; NULL if all are 0
     double* phrases          # result: the probability that the span is a phrase; 0 or 1 under max

@@ -5,7 +5,7 @@ by max or by log-sum-exp. The way down visits the same edges, and shares out eac
 """
 
 cimport cython
-from libc.math cimport INFINITY, exp, fabs, log1p
+from libc.math cimport INFINITY, exp, fabs, log, log1p
 from libc.stdlib cimport calloc, free
 from libc.string cimport memset
 
@@ -14,7 +14,6 @@ from fastparse.templates.arena cimport free_blocks, take
 import numpy as np
 
 RULE = np.dtype([(name, "<i4") for name in ("parent", "left", "right", "label")] + [("weight", "<f8")])
-cdef double ROUNDING = 37  # a summand this much smaller, in logs, changes no double
 cdef size_t NO_ITEM = -1
 
 
@@ -52,6 +51,7 @@ cdef double cky(Grammar grammar, Chart* chart, Arena* arena) except? -1 nogil:
     cdef size_t size = grammar.n_symbols, cells = n_cells(chart.n), at
     cdef size_t goal = cell(0, chart.n) * size + size - 1
     cdef int start, end
+    chart.reach = -log(chart.negligible) if chart.soft else 0
     chart.phrases = <double*>memset(take(arena, cells * sizeof(double)), 0, cells * sizeof(double))
     chart.labels = <int32_t*>take(arena, cells * sizeof(int32_t))
     chart.inside = <double*>take(arena, cells * size * sizeof(double))
@@ -68,7 +68,7 @@ cdef double cky(Grammar grammar, Chart* chart, Arena* arena) except? -1 nogil:
     chart.usage[goal] = chart.inside[goal] > -INFINITY
     for end in range(chart.n, 0, -1):
         for start in range(end):
-            if is_used(chart.usage + cell(start, end) * size, size):
+            if is_used(chart, cell(start, end) * size, size):
                 unary_edges(grammar, chart, cell(start, end), False)
                 binary_edges(grammar, chart, start, end, False)
     free(chart.usage)
@@ -111,10 +111,10 @@ cdef inline double edge(Chart* chart, size_t parent, size_t left, size_t right, 
     cdef double score = chart.inside[left] + rest, total = chart.inside[parent], share
     if up:
         chart.inside[parent] = max(score, total)
-        if chart.soft and fabs(score - total) < ROUNDING:
+        if fabs(score - total) < chart.reach:
             chart.inside[parent] += log1p(exp(-fabs(score - total)))
         return 0
-    if not chart.usage[parent] or not total - score < (ROUNDING if chart.soft else 5e-324):
+    if chart.usage[parent] < chart.negligible or not total - score <= chart.reach:
         return 0
     share = chart.usage[parent] * exp(score - total)
     if not chart.soft:  # of edges that tie, the first takes all
@@ -125,10 +125,10 @@ cdef inline double edge(Chart* chart, size_t parent, size_t left, size_t right, 
     return share
 
 
-cdef inline bint is_used(const double* usage, size_t size) noexcept nogil:
+cdef inline bint is_used(const Chart* chart, size_t items, size_t size) noexcept nogil:
     cdef size_t symbol
     for symbol in range(size):
-        if usage[symbol]:
+        if chart.usage[items + symbol] >= chart.negligible:
             return True
     return False
 
@@ -138,7 +138,7 @@ def solve(Grammar grammar, int n, bint soft, const double[::1] scores=None, cons
     cdef Arena arena = Arena(NULL, 0, 0)
     cdef Chart chart
     cdef double total
-    chart.n, chart.soft, chart.scores, chart.leaves = n, soft, NULL, NULL
+    chart.n, chart.soft, chart.scores, chart.leaves, chart.negligible = n, soft, NULL, NULL, 1e-17
     if scores is not None:
         chart.scores = &scores[0]
     if leaves is not None:

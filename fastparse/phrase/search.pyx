@@ -115,7 +115,7 @@ cdef class SpanSearch:
         return self.solve(True)
 
     cdef int solve(self, bint soft) except -1 nogil:
-        self.chart.n, self.chart.soft = self.sentence.n, soft
+        self.chart.n, self.chart.soft, self.chart.negligible = self.sentence.n, soft, 1e-4
         self.chart.leaves, self.chart.scores = NULL, self.totals
         cky(self.grammar, &self.chart, &self.arena)
         return 0
@@ -228,7 +228,7 @@ cdef class SpanSearch:
         return 0
 
     cdef void add_costs(self) noexcept nogil:
-        """The margin for each span that is labelled wrongly, counted from leaving all unlabelled."""
+        """A needless phrase costs the margin, and a missed one twice that, which levels recall and precision."""
         cdef int i, label
         for i in range(self.n_spans):
             if self.spans[i].gold != NOTHING:
