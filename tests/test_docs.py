@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from support import ROOT, SAMPLE
+from support import PHRASES, ROOT, SAMPLE
 
 from fastparse.learners.activations import ACTIVATIONS
 from fastparse.pipeline.presets import PRESETS
@@ -33,11 +33,23 @@ def shell(page):
 @pytest.fixture
 def clone(tmp_path, monkeypatch):
     (tmp_path / "docs").mkdir()
-    shutil.copy(SAMPLE, tmp_path / "docs")
+    for sample in (SAMPLE, PHRASES):
+        shutil.copy(sample, tmp_path / "docs")
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("page", ["README", "docs/commands", "docs/learners", "docs/workbench", "docs/text"])
+@pytest.mark.parametrize(
+    "page",
+    [
+        "README",
+        "docs/commands",
+        "docs/learners",
+        "docs/workbench",
+        "docs/text",
+        "docs/combining",
+        "docs/phrases",
+    ],
+)
 def test_commands(clone, page):
     assert "wrote " in shell(f"{page}.md")
 

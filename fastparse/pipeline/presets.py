@@ -103,7 +103,9 @@ PRESETS = {
         ),
     ),
     "pcfg": Preset("phrases: a binarised treebank grammar", _settings("pcfg", "counts", "pcfg")),
-    "cky": Preset("phrases: a network labels spans, hinge loss", _spans("mlp", "span-single", epochs=12, trust=0.2)),
+    "cky": Preset(
+        "phrases: a network labels spans, hinge loss", _spans("mlp", "span-single", epochs=12, trust=0.2)
+    ),
     "neural-crf": Preset(
         "phrases: the same, trained through inside-outside", _spans("mlp", "span-single", span_loss="global")
     ),
