@@ -7,14 +7,13 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 CHECKED = os.environ.get("FASTPARSE_CHECKED") == "1"
-# No fused multiply-adds, so that every vector tier rounds alike.
+SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"] if CHECKED else []
 FLAGS = [
-    "-O3",
-    "-ffp-contract=off",
+    *(["-O1", "-g1", *SANITIZERS] if CHECKED else ["-O3", "-g0"]),
+    "-ffp-contract=off",  # no fused multiply-adds, so that every vector tier rounds alike
     "-fno-math-errno",
     "-fno-trapping-math",
     "-Wno-unused-function",
-    "-g" if CHECKED else "-g0",
 ]
 HEADERS = [str(path) for path in Path("fastparse/simd").glob("*.h")]
 # Cython's memoryview code is compiled once here, not once in each module.
@@ -23,7 +22,12 @@ SHARED = "fastparse._cython"
 
 def extension(name: str, source: str) -> Extension:
     return Extension(
-        name, [source], include_dirs=["fastparse/simd"], depends=HEADERS, extra_compile_args=FLAGS
+        name,
+        [source],
+        include_dirs=["fastparse/simd"],
+        depends=HEADERS,
+        extra_compile_args=FLAGS,
+        extra_link_args=SANITIZERS,
     )
 
 

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from fastparse.analysis.evaluation import evaluate
-    from fastparse.corpus.sentence import Sentence, Word, read
     from fastparse.errors import FastparseError
     from fastparse.pipeline.parser import Parser, load
-    from fastparse.pipeline.training import train
+    from fastparse.sentence import Sentence, Word, read
+    from fastparse.training.train import train
 
 __all__ = ["FastparseError", "Parser", "Sentence", "Word", "evaluate", "load", "read", "train"]
 
@@ -16,12 +16,12 @@ __all__ = ["FastparseError", "Parser", "Sentence", "Word", "evaluate", "load", "
 _HOMES = {
     "FastparseError": "errors",
     "Parser": "pipeline.parser",
-    "Sentence": "corpus.sentence",
-    "Word": "corpus.sentence",
+    "Sentence": "sentence",
+    "Word": "sentence",
     "evaluate": "analysis.evaluation",
     "load": "pipeline.parser",
-    "read": "corpus.sentence",
-    "train": "pipeline.training",
+    "read": "sentence",
+    "train": "training.train",
 }
 
 

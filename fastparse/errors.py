@@ -1,5 +1,6 @@
 """The one exception for faults in what a user gave us."""
 
+import importlib.util
 from collections.abc import Iterable
 
 
@@ -8,8 +9,12 @@ class FastparseError(ValueError):
 
 
 class MissingExtraError(FastparseError):
-    def __init__(self, need: str, extra: str) -> None:
-        super().__init__(f"{need}; in the clone of fastparse, run: pip install '.[{extra}]'")
+    pass
+
+
+def require(module: str, need: str, extra: str) -> None:
+    if not importlib.util.find_spec(module):
+        raise MissingExtraError(f"{need}; in the clone of fastparse, run: pip install '.[{extra}]'")
 
 
 def error_at(name: str, line: int, cause: str) -> FastparseError:

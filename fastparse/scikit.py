@@ -8,13 +8,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from fastparse.analysis.scores import Comparison
 from fastparse.corpus.files import FilePath
-from fastparse.corpus.sentence import Sentence, as_treebank
-from fastparse.pipeline import instances as _instances
-from fastparse.pipeline.configuration import configure, configure_members
 from fastparse.pipeline.model_file import Pipeline
 from fastparse.pipeline.parser import Parser
-from fastparse.pipeline.training import fit_members
-from fastparse.pipeline.tree_trainer import TreeTrainer
+from fastparse.sentence import Sentence, as_treebank
+from fastparse.training import instances as _instances
+from fastparse.training.configuration import configure, configure_members
+from fastparse.training.train import fit_members
+from fastparse.training.tree_trainer import TreeTrainer
 
 __all__ = ["Instances", "ParserEstimator"]
 

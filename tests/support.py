@@ -4,6 +4,7 @@ import functools
 import importlib.util
 import itertools
 import random
+import sys
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,9 @@ ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "docs" / "sample.conllu"
 PHRASES = ROOT / "docs" / "sample.ptb"
 INPUTS = ROOT / "tests" / "inputs"
-needs_torch = pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="PyTorch is not installed")
+COMMAND = [sys.executable, "-m", "fastparse"]
+HAS_TORCH = bool(importlib.util.find_spec("torch"))
+needs_torch = pytest.mark.skipif(not HAS_TORCH, reason="PyTorch is not installed")
 
 
 def run(*arguments, stdin=None):

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastparse.analysis.bootstrap import Tally
-from fastparse.phrase.brackets import Bracket, Tree, escaped
+from fastparse.corpus.brackets import Bracket, Tree, escaped
 
 _PUNCTUATION = {",", ":", "``", "''", "."}
 

@@ -2,9 +2,9 @@
 
 from fastparse.analysis.brackets import Matches
 from fastparse.analysis.scores import score
+from fastparse.corpus.brackets import are_brackets, read_treebank
 from fastparse.corpus.files import FilePath
 from fastparse.corpus.treebank import Treebank
-from fastparse.phrase.brackets import are_brackets, read_treebank
 
 
 def evaluate(

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fastparse.errors import FastparseError
-from fastparse.pipeline.configuration import configure_members
 from fastparse.simd.dispatch import available_tiers
 from fastparse.templates.template_set import shipped_source
+from fastparse.training.configuration import configure_members
 
 UDPIPE = "udpipe"
 # Single features against hand-made conjunctions under each learner, and linear against neural for graphs.

@@ -6,9 +6,9 @@ from pathlib import Path
 from fastparse.analysis.bootstrap import Tally
 from fastparse.analysis.brackets import Matches
 from fastparse.analysis.scores import Comparison
+from fastparse.corpus.brackets import read_treebank
 from fastparse.corpus.treebank import Treebank
 from fastparse.errors import FastparseError
-from fastparse.phrase.brackets import read_treebank
 from fastparse.phrase.forest import as_batch
 
 

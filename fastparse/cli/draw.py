@@ -4,12 +4,17 @@ from fastparse.cli import options
 
 
 @click.command()
-@click.argument("path", metavar="FILE")
+@click.argument("path", metavar="FILE", type=options.PATH)
 @options.sentence
 @click.option(
-    "-o", "--output", metavar="OUT", default="-", help="A .svg or .html file. [default: the terminal]"
+    "-o",
+    "--output",
+    metavar="OUT",
+    type=options.PATH,
+    default="-",
+    help="A .svg or .html file. [default: the terminal]",
 )
-@click.option("--gold", metavar="FILE", help="Mark the differences from these trees.")
+@click.option("--gold", metavar="FILE", type=options.PATH, help="Mark the differences from these trees.")
 @options.format
 @options.encoding
 def draw(

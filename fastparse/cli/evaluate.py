@@ -7,12 +7,14 @@ from fastparse.errors import FastparseError
 
 
 @click.command()
-@click.argument("gold")
-@click.argument("system")
-@click.argument("other", metavar="[SYSTEM2]", required=False)
+@click.argument("gold", type=options.PATH)
+@click.argument("system", type=options.PATH)
+@click.argument("other", metavar="[SYSTEM2]", type=options.PATH, required=False)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @click.option("--no-punct", is_flag=True, help="Leave out punctuation, which the official scorer counts.")
-@click.option("--report", metavar="FILE.html", help="Write a page about the errors, with examples.")
+@click.option(
+    "--report", metavar="FILE.html", type=options.PATH, help="Write a page about the errors, with examples."
+)
 @options.format
 @options.encoding
 def evaluate(
@@ -32,8 +34,8 @@ def evaluate(
     from fastparse.analysis.bootstrap import difference
     from fastparse.analysis.brackets import Matches
     from fastparse.analysis.scores import Comparison, score
+    from fastparse.corpus.brackets import are_brackets, read_treebank
     from fastparse.corpus.treebank import Treebank
-    from fastparse.phrase.brackets import are_brackets, read_treebank
 
     paths = [path for path in (gold, system, other) if path is not None]
     if are_brackets(paths, format):

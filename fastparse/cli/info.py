@@ -4,9 +4,11 @@ from typing import Any
 
 import click
 
+from fastparse.cli import options
+
 
 @click.command()
-@click.argument("path", metavar="[MODEL]", required=False)
+@click.argument("path", metavar="[MODEL]", type=options.PATH, required=False)
 def info(path: str | None) -> None:
     """Show a model's settings, training data, dev scores and templates. [default: the English one]"""
     from fastparse.pipeline.ensemble import Ensemble

@@ -4,8 +4,6 @@ import errno
 import gc
 import logging
 import os
-import signal
-import sys
 from typing import Any
 
 import click
@@ -14,6 +12,7 @@ from fastparse.cli.benchmark import benchmark
 from fastparse.cli.draw import draw
 from fastparse.cli.evaluate import evaluate
 from fastparse.cli.info import info
+from fastparse.cli.interrupts import stop_promptly
 from fastparse.cli.parse import parse
 from fastparse.cli.rerank import rerank
 from fastparse.cli.templates import templates
@@ -55,12 +54,12 @@ class _Group(click.Group):
 )
 @click.version_option(package_name="fastparse")
 def cli() -> None:
-    """Train dependency parsers on CoNLL-U treebanks, and parse with them."""
+    """Train parsers on treebanks, and parse with them."""
 
 
 def main() -> None:
     # Idle BLAS threads spin when NumPy loads, and --threads is how we use more cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)  # else collections during the imports slow the start
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that temporary files go
+    stop_promptly()
     cli(prog_name="fastparse")

@@ -1,9 +1,26 @@
 """Options and checks that several commands share."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import click
+from click.shell_completion import CompletionItem
+
+PATH = click.Path(readable=False)  # checks nothing, but lets the shell complete it
+Completer = Callable[[click.Context, click.Parameter, str], list[CompletionItem]]
+
+
+def among(names: Iterable[str]) -> Completer:
+    return lambda context, parameter, typed: [
+        CompletionItem(name) for name in names if name.startswith(typed)
+    ]
+
+
+def template_files(context: click.Context, parameter: click.Parameter, typed: str) -> list[CompletionItem]:
+    from fastparse.templates.template_set import shipped_names
+
+    return among(shipped_names())(context, parameter, typed) or [CompletionItem(typed, type="file")]
+
 
 encoding = click.option(
     "--encoding", default="utf-8", show_default=True, metavar="E", help="The encoding of the input files."
@@ -12,7 +29,10 @@ device = click.option(
     "--device", default="cpu", show_default=True, metavar="D", help="Where PyTorch runs an LSTM: cuda, say."
 )
 format = click.option(
-    "--format", metavar="F", help="conllu or brackets. [default: brackets for .ptb, .mrg and .tree]"
+    "--format",
+    metavar="F",
+    shell_complete=among(["conllu", "brackets"]),
+    help="conllu or brackets. [default: brackets for .ptb, .mrg and .tree]",
 )
 sentence = click.option(
     "--sentence", type=click.IntRange(1), metavar="N", help="Only this one, counted from 1. [default: all]"

@@ -6,8 +6,14 @@ from fastparse.cli import options
 
 
 @click.command()
-@click.argument("inputs", metavar="[INPUT]...", nargs=-1)
-@click.option("-m", "--model", metavar="MODEL", help="A file from `fastparse train`. [default: English]")
+@click.argument("inputs", metavar="[INPUT]...", type=options.PATH, nargs=-1)
+@click.option(
+    "-m",
+    "--model",
+    metavar="MODEL",
+    type=options.PATH,
+    help="A file from `fastparse train`. [default: English]",
+)
 @click.option("--text", is_flag=True, help="The input is raw text. A blank line ends a paragraph.")
 @click.option("--lines", is_flag=True, help="Raw text with one sentence a line.")
 @click.option(
@@ -15,8 +21,14 @@ from fastparse.cli import options
 )
 @click.option("--retag", is_flag=True, help="Replace the tags and lemmas that are given.")
 @click.option(
-    "-o", "--output", metavar="OUT", default="-", help="May be an input. [default: standard output]"
+    "-o",
+    "--output",
+    metavar="OUT",
+    type=options.PATH,
+    default="-",
+    help="A file, which may be an input; or a folder/, for one output each. [default: standard output]",
 )
+@click.option("--scheduler", metavar="ADDRESS", help="Parse on the workers of this Dask cluster.")
 @click.option(
     "--threads", type=int, default=1, show_default=True, metavar="N", help="Any N gives the same bytes."
 )
@@ -31,7 +43,7 @@ from fastparse.cli import options
 @options.format
 @options.encoding
 def parse(inputs: tuple[str, ...], model: str | None, output: str, device: str, **flags: Any) -> None:
-    """Parse CoNLL-U, CoNLL-X or raw text, from files or standard input.
+    """Parse CoNLL-U, CoNLL-X or raw text, from files, folders or standard input.
 
     A model for phrases takes tagged CoNLL-U or brackets, and writes brackets.
 

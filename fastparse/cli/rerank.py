@@ -9,17 +9,35 @@ from fastparse.cli import options
     "--generator",
     "generators",
     metavar="MODEL",
+    type=options.PATH,
     multiple=True,
     required=True,
     help="Proposes and scores trees.",
 )
-@click.option("-r", "--rescorer", "rescorers", metavar="MODEL", multiple=True, help="Only scores them.")
-@click.option("--dev", metavar="FILE", required=True, help="Held-out trees, to fit the weights on.")
-@click.option("--test", metavar="FILE", help="The trees for the table. [default: dev]")
+@click.option(
+    "-r",
+    "--rescorer",
+    "rescorers",
+    metavar="MODEL",
+    type=options.PATH,
+    multiple=True,
+    help="Only scores them.",
+)
+@click.option(
+    "--dev", metavar="FILE", type=options.PATH, required=True, help="Held-out trees, to fit the weights on."
+)
+@click.option("--test", metavar="FILE", type=options.PATH, help="The trees for the table. [default: dev]")
 @click.option(
     "--kbest", type=int, default=16, show_default=True, metavar="K", help="Trees from each generator."
 )
-@click.option("-o", "--output", metavar="MODEL", required=True, help="Where to write the reranking parser.")
+@click.option(
+    "-o",
+    "--output",
+    metavar="MODEL",
+    type=options.PATH,
+    required=True,
+    help="Where to write the reranking parser.",
+)
 @options.device
 @options.encoding
 def rerank(
@@ -40,7 +58,7 @@ def rerank(
     from fastparse.corpus.treebank import Treebank
     from fastparse.drawing.text import columns
     from fastparse.pipeline.model_file import write_model
-    from fastparse.pipeline.rerank_training import train_reranker
+    from fastparse.training.rerank import train_reranker
 
     options.refuse_to_overwrite(output, [*generators, *rescorers, dev, test])
     held_out, unseen = Treebank.read([dev], encoding), Treebank.read([test], encoding) if test else None

@@ -1,6 +1,7 @@
 import click
 
 from fastparse.cli import options
+from fastparse.training.presets import SUMMARIES
 
 
 @click.group()
@@ -29,8 +30,8 @@ def show(name: str) -> None:
 
 
 @templates.command()
-@click.argument("name", metavar="FILE")
-@click.argument("treebank", metavar="[TREEBANK]...", nargs=-1)
+@click.argument("name", metavar="FILE", type=options.PATH)
+@click.argument("treebank", metavar="[TREEBANK]...", type=options.PATH, nargs=-1)
 @options.encoding
 def check(name: str, treebank: tuple[str, ...], encoding: str) -> None:
     """Find mistakes and duplicates in a template file.
@@ -45,9 +46,18 @@ def check(name: str, treebank: tuple[str, ...], encoding: str) -> None:
 
 
 @templates.command()
-@click.argument("treebank", metavar="TRAIN...", nargs=-1, required=True)
-@click.option("--dev", metavar="FILE", required=True, help="Held-out trees, which judge the changes.")
-@click.option("-o", "--output", metavar="FILE", required=True, help="Where to write the new templates.")
+@click.argument("treebank", metavar="TRAIN...", type=options.PATH, nargs=-1, required=True)
+@click.option(
+    "--dev", metavar="FILE", type=options.PATH, required=True, help="Held-out trees, which judge the changes."
+)
+@click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    type=options.PATH,
+    required=True,
+    help="Where to write the new templates.",
+)
 @click.option(
     "--minutes",
     type=click.FloatRange(0, 10_000, min_open=True),
@@ -56,8 +66,19 @@ def check(name: str, treebank: tuple[str, ...], encoding: str) -> None:
     metavar="N",
     help="The time to take.",
 )
-@click.option("--preset", metavar="NAME", help="The parser to tune for. [default: fast]")
-@click.option("--templates", "start", metavar="NAME|PATH", help="Where to start. [default: the preset's]")
+@click.option(
+    "--preset",
+    metavar="NAME",
+    shell_complete=options.among(SUMMARIES),
+    help="The parser to tune for. [default: fast]",
+)
+@click.option(
+    "--templates",
+    "start",
+    metavar="NAME|PATH",
+    shell_complete=options.template_files,
+    help="Where to start. [default: the preset's]",
+)
 @click.option("--skip-invalid", is_flag=True, help="Leave out sentences that are not trees.")
 @click.option("--multi-root", is_flag=True, help="Allow several words with HEAD 0, as CoNLL-X does.")
 @options.encoding
@@ -75,8 +96,8 @@ def tune(
     """Measure what each line is worth, then drop and add templates to suit a treebank."""
     from fastparse.corpus.files import replace_atomically
     from fastparse.corpus.treebank import Treebank
-    from fastparse.pipeline.configuration import configure
-    from fastparse.pipeline.tree_trainer import TreeTrainer, refuse_phrases
+    from fastparse.training.configuration import configure
+    from fastparse.training.tree_trainer import TreeTrainer, refuse_phrases
     from fastparse.workbench.tuning import Tuner
 
     options.refuse_to_overwrite(output, [*treebank, dev])

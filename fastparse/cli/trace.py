@@ -4,10 +4,14 @@ from fastparse.cli import options
 
 
 @click.command()
-@click.argument("path", metavar="FILE")
+@click.argument("path", metavar="FILE", type=options.PATH)
 @options.sentence
 @click.option(
-    "-m", "--model", metavar="MODEL", help="Follow this model. [default: the oracle of the file's trees]"
+    "-m",
+    "--model",
+    metavar="MODEL",
+    type=options.PATH,
+    help="Follow this model. [default: the oracle of the file's trees]",
 )
 @click.option("--explain", is_flag=True, help="Show the features that weighed most in each decision.")
 @options.encoding

@@ -3,37 +3,62 @@ from typing import Any
 import click
 
 from fastparse.cli import options
-from fastparse.pipeline.presets import SUMMARIES
 from fastparse.pipeline.settings import DECODERS, HYPERPARAMETERS, LEARNERS
+from fastparse.training.presets import SUMMARIES
 
 _PRESETS = "\b\nPresets:\n" + "\n".join(f"  {name:<19}{summary}" for name, summary in SUMMARIES.items())
 
 
 @click.command(epilog=_PRESETS)
-@click.argument("treebank", metavar="TRAIN...", nargs=-1, required=True)
-@click.option("-o", "--output", metavar="MODEL", required=True, help="Where to write the model.")
-@click.option("--dev", metavar="FILE", help="Held-out trees: keep the best epoch, and stop early.")
+@click.argument("treebank", metavar="TRAIN...", type=options.PATH, nargs=-1, required=True)
 @click.option(
-    "--preset", metavar="NAME", help="One of those below; the other flags override it. [default: fast]"
+    "-o", "--output", metavar="MODEL", type=options.PATH, required=True, help="Where to write the model."
+)
+@click.option(
+    "--dev", metavar="FILE", type=options.PATH, help="Held-out trees: keep the best epoch, and stop early."
+)
+@click.option(
+    "--preset",
+    metavar="NAME",
+    shell_complete=options.among(SUMMARIES),
+    help="One of those below; the other flags override it. [default: fast]",
 )
 @click.option(
     "--templates",
     metavar="NAME|PATH",
+    shell_complete=options.template_files,
     multiple=True,
     help="Shipped feature templates, or your own file; one for each step.",
 )
 @click.option("--text", is_flag=True, help="Also train a tokenizer, a tagger and a lemmatizer, for raw text.")
-@click.option("--decoder", metavar="D", help=f"One of {', '.join(DECODERS)}.")
-@click.option("--learner", metavar="L", help=f"One of {', '.join(LEARNERS)}.")
+@click.option(
+    "--decoder", metavar="D", shell_complete=options.among(DECODERS), help=f"One of {', '.join(DECODERS)}."
+)
+@click.option(
+    "--learner", metavar="L", shell_complete=options.among(LEARNERS), help=f"One of {', '.join(LEARNERS)}."
+)
 @click.option("--beam", type=int, metavar="K", help="The width of the beam; 1 is greedy search.")
 @click.option("--epochs", type=int, metavar="N", help="The most passes over the data.")
 @click.option("--seed", type=int, metavar="N", help="The same seed gives the same model. [default: 1]")
 @click.option(
-    "--set", "changes", metavar="NAME=VALUE", multiple=True, help=f"One of {', '.join(HYPERPARAMETERS)}."
+    "--set",
+    "changes",
+    metavar="NAME=VALUE",
+    shell_complete=options.among(HYPERPARAMETERS),
+    multiple=True,
+    help=f"One of {', '.join(HYPERPARAMETERS)}.",
 )
-@click.option("--vectors", metavar="FILE", help="Word vectors in word2vec's text format, for networks.")
 @click.option(
-    "--init", metavar="MODEL", help="Go on from this model's weights and settings. It may be -o too."
+    "--vectors",
+    metavar="FILE",
+    type=options.PATH,
+    help="Word vectors in word2vec's text format, for networks.",
+)
+@click.option(
+    "--init",
+    metavar="MODEL",
+    type=options.PATH,
+    help="Go on from this model's weights and settings. It may be -o too.",
 )
 @click.option("--skip-invalid", is_flag=True, help="Leave out sentences that are not trees.")
 @click.option("--multi-root", is_flag=True, help="Allow several words with HEAD 0, as CoNLL-X does.")
@@ -43,8 +68,8 @@ _PRESETS = "\b\nPresets:\n" + "\n".join(f"  {name:<19}{summary}" for name, summa
 def train(treebank: tuple[str, ...], output: str, changes: tuple[str, ...], **flags: Any) -> None:
     """Train a parser on CoNLL-U, CoNLL-X or Penn bracket files."""
     from fastparse.corpus.files import replace_atomically
-    from fastparse.pipeline import training
     from fastparse.pipeline.model_file import write_model
+    from fastparse.training import train as training
 
     options.refuse_to_overwrite(output, [*treebank, flags["dev"], *flags["templates"], flags["vectors"]])
     flags["hyperparameters"] = dict(change.partition("=")[::2] for change in changes)

@@ -14,6 +14,11 @@ cdef class Batch:
         self.starts, self.lines, self.n_fields = starts, lines, n_fields
         self.n_words, self.n_sentences = len(lines), len(starts) - 1
 
+    def __reduce__(self):
+        text = self.text[:self.offsets[self.n_sentences] + <int>PADDING]
+        arrays = map(np.asarray, (text, self.fields, self.offsets, self.starts, self.lines))
+        return Batch, (self.name, *arrays, self.n_fields)
+
     @property
     def spans(self):
         """Each sentence's first word and its end."""

@@ -1,6 +1,7 @@
 """Opening files: compression by extension, standard streams, and atomic replacement."""
 
 import contextlib
+import errno
 import gzip
 import lzma
 import os
@@ -15,6 +16,7 @@ from fastparse.errors import FastparseError
 
 FilePath = str | os.PathLike[str]
 STANDARD_STREAM = "-"
+_unfinished: set[Path] = set()
 
 
 def as_paths(given: FilePath | Iterable[FilePath]) -> list[FilePath]:
@@ -56,6 +58,7 @@ def replace_atomically(path: FilePath) -> Iterator[IO[bytes]]:
         return
     target = Path(os.path.realpath(path))
     temporary = target.with_name(f".fastparse-{os.urandom(6).hex()}.tmp")
+    _unfinished.add(temporary)
     try:
         with open(temporary, "xb") as stream:
             if target.exists():
@@ -63,10 +66,17 @@ def replace_atomically(path: FilePath) -> Iterator[IO[bytes]]:
             yield stream
         temporary.replace(target)
     except OSError as error:
-        if error.filename == str(temporary):
+        if error.filename == str(temporary) or error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             error.filename = os.fspath(path)
         raise
     finally:
+        temporary.unlink(missing_ok=True)
+        _unfinished.discard(temporary)
+
+
+def remove_unfinished() -> None:
+    """For a process that must end without unwinding."""
+    for temporary in list(_unfinished):
         temporary.unlink(missing_ok=True)
 
 

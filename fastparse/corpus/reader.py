@@ -12,7 +12,7 @@ from fastparse.corpus.scanner import Scanner, non_ascii
 from fastparse.errors import FastparseError, error_at
 
 BLOCK_BYTES = 1 << 19
-MAX_SENTENCE_BYTES = 1 << 26
+MAX_SENTENCE_BYTES = 1 << 24
 
 log = logging.getLogger(__name__)
 

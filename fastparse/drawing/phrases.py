@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Self
 
+from fastparse.corpus.brackets import Tree
 from fastparse.drawing.figure import MAX_WORDS
 from fastparse.drawing.svg import (
     CELL,
@@ -18,7 +19,6 @@ from fastparse.drawing.svg import (
     svg_text,
 )
 from fastparse.drawing.text import visible, width
-from fastparse.phrase.brackets import Tree
 
 LEGEND = "Red phrases are not in gold. Those that only gold has are listed in blue."
 _LEVEL, _GAP = 34, 12

@@ -1,8 +1,7 @@
-"""Recurrent networks, in PyTorch. Nothing imports this package until such a model is trained or loaded."""
+"""Private: recurrent networks, in PyTorch. Nothing imports this until such a model is trained or loaded."""
 
-import importlib.util
+from fastparse.errors import require
 
-from fastparse.errors import MissingExtraError
+__all__: list[str] = []
 
-if not importlib.util.find_spec("torch"):
-    raise MissingExtraError("the LSTM models need PyTorch", "torch")
+require("torch", "the LSTM models need PyTorch", "torch")

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastparse.corpus.batch import Batch
+from fastparse.corpus.brackets import Bracket, Tree
 from fastparse.corpus.scanner import Scanner
-from fastparse.phrase.brackets import Bracket, Tree
 
 _RAREST_CHAIN = 1 / 50_000  # of all phrases; each label costs time at every span
 

@@ -228,7 +228,7 @@ cdef class SpanSearch:
         return 0
 
     cdef void add_costs(self) noexcept nogil:
-        """A needless phrase costs the margin, and a missed one twice that, which levels recall and precision."""
+        """A needless phrase costs the margin, a missed one twice that, which levels recall and precision."""
         cdef int i, label
         for i in range(self.n_spans):
             if self.spans[i].gold != NOTHING:

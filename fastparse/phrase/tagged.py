@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Collection, Iterator
 
 from fastparse.corpus.batch import Batch, Column
+from fastparse.corpus.brackets import BLANKS, Tree, are_brackets, escaped, read_trees
 from fastparse.corpus.files import FilePath, display_name
 from fastparse.corpus.plain import read_text
 from fastparse.corpus.reader import block_batches
-from fastparse.phrase.brackets import BLANKS, Tree, are_brackets, escaped, read_trees
 
 _TREES_AT_A_TIME = 256
 

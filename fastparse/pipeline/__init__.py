@@ -1,3 +1,3 @@
-"""Private: presets, the training loop, the model file and the Parser."""
+"""Private: trained models, their file, and how they are applied to a stream."""
 
 __all__: list[str] = []

@@ -15,10 +15,10 @@ from fastparse.corpus.parses import Trees
 from fastparse.corpus.treebank import Treebank
 from fastparse.graph.parts import MAX_WORDS
 from fastparse.graph.voting import elect
+from fastparse.learners.reranking import Candidates, Graded
 from fastparse.pipeline.annotation import MAX_TREES, Annotator
 from fastparse.pipeline.labels import LabelSet
 from fastparse.pipeline.model import Model
-from fastparse.reranking import Candidates, Graded
 from fastparse.templates.words import Words
 
 MAX_MEMBERS = 32

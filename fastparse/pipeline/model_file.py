@@ -4,6 +4,7 @@ import dataclasses
 import io
 import json
 import zipfile
+import zlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -53,6 +54,19 @@ class _NewerFormatError(Exception):
 
 
 def write_model(pipeline: Pipeline, stream: IO[bytes]) -> None:
+    with zipfile.ZipFile(stream, "w") as archive:
+        for name, data in _members(pipeline).items():
+            member = zipfile.ZipInfo(name)  # its fixed date keeps equal models equal in bytes
+            member.external_attr = 0o644 << 16
+            archive.writestr(member, data, zipfile.ZIP_DEFLATED, compresslevel=3)
+
+
+def fingerprint(pipeline: Pipeline) -> int:
+    """Of the templates and the weights, which no upgrade changes."""
+    return zlib.crc32(b"".join(data for name, data in _members(pipeline).items() if name != _MANIFEST))
+
+
+def _members(pipeline: Pipeline) -> dict[str, bytes]:
     components, members = dict[str, dict[str, Any]](), {}
     for name, component in pipeline.components.items():
         components[name] = {"settings": dataclasses.asdict(component.settings), "facts": component.facts}
@@ -79,31 +93,30 @@ def write_model(pipeline: Pipeline, stream: IO[bytes]) -> None:
     contents: dict[str, Any] = {"version": FORMAT_VERSION, "components": components}
     if isinstance(whole := pipeline.parser, Ensemble):
         contents["ensemble"] = {"kind": whole.kind, "facts": whole.facts, **whole.description()}
-    manifest = json.dumps(contents, indent=1)
-    with zipfile.ZipFile(stream, "w") as archive:
-        for name, data in ({_MANIFEST: manifest.encode()} | members).items():
-            member = zipfile.ZipInfo(name)  # its fixed date keeps equal models equal in bytes
-            member.external_attr = 0o644 << 16
-            archive.writestr(member, data, zipfile.ZIP_DEFLATED, compresslevel=3)
+    return {_MANIFEST: json.dumps(contents, indent=1).encode()} | members
 
 
 def read_model(path: FilePath) -> Pipeline:
-    chosen_tier()  # a bad FASTPARSE_SIMD is not the file's fault
     with open(path, "rb") as stream:
-        try:
-            with zipfile.ZipFile(stream) as archive:
-                return _read_archive(archive)
-        except _NewerFormatError as newer:
-            raise FastparseError(
-                f"{path}: the model has format {newer}, and this fastparse reads up to {FORMAT_VERSION}; "
-                "install a newer fastparse"
-            ) from None
-        except MissingExtraError:
-            raise
-        except Exception as error:  # zipfile, json and NumPy each have many ways to reject bytes
-            raise FastparseError(
-                f"{path}: not a fastparse model, or a truncated or damaged one ({error})"
-            ) from None
+        return read_stream(stream, path)
+
+
+def read_stream(stream: IO[bytes], name: FilePath) -> Pipeline:
+    chosen_tier()  # a bad FASTPARSE_SIMD is not the file's fault
+    try:
+        with zipfile.ZipFile(stream) as archive:
+            return _read_archive(archive)
+    except _NewerFormatError as newer:
+        raise FastparseError(
+            f"{name}: the model has format {newer}, and this fastparse reads up to {FORMAT_VERSION}; "
+            "install a newer fastparse"
+        ) from None
+    except MissingExtraError:
+        raise
+    except Exception as error:  # zipfile, json and NumPy each have many ways to reject bytes
+        raise FastparseError(
+            f"{name}: not a fastparse model, or a truncated or damaged one ({error})"
+        ) from None
 
 
 def _read_archive(archive: zipfile.ZipFile) -> Pipeline:

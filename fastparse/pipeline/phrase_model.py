@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
+from fastparse.corpus.brackets import Tree
 from fastparse.errors import FastparseError
 from fastparse.graph.part_scorer import PartScorer
 from fastparse.learners.guide import Guide
-from fastparse.phrase.brackets import Tree
 from fastparse.phrase.forest import as_batch, with_phrases
 from fastparse.phrase.pcfg import PCFG
 from fastparse.phrase.search import MAX_KINDS, MAX_WORDS, SpanSearch

@@ -2,6 +2,17 @@
 from libc.stdlib cimport free, malloc
 
 
+cdef extern from *:
+    """
+    #ifdef __SANITIZE_ADDRESS__
+    #define UNDER_ASAN 1
+    #else
+    #define UNDER_ASAN 0
+    #endif
+    """
+    enum: UNDER_ASAN
+
+
 cdef struct Arena:  # starts as zeros
     char* block     # its first word points to the block before it
     size_t used
@@ -9,6 +20,9 @@ cdef struct Arena:  # starts as zeros
 
 
 cdef inline void* take(Arena* arena, size_t size) except NULL nogil:
+    if UNDER_ASAN:  # a block for each piece, so that an overrun is seen
+        grow(arena, 16 + size)
+        return arena.block + 16
     size = (size + 15) & ~(<size_t>15)
     if arena.used + size > arena.size:
         grow(arena, max(2 * arena.size, size + 16384))

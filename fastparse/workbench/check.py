@@ -8,23 +8,23 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastparse.corpus.batch import Column
+from fastparse.corpus.brackets import read_treebank
 from fastparse.corpus.treebank import Treebank
 from fastparse.drawing.text import columns
 from fastparse.errors import suggestion
 from fastparse.learners.recorder import Recorder
-from fastparse.phrase.brackets import read_treebank
 from fastparse.phrase.forest import as_batch
 from fastparse.pipeline.model import check_templates
-from fastparse.pipeline.phrase_trainer import PhraseTrainer
-from fastparse.pipeline.presets import choose_settings
 from fastparse.pipeline.settings import STEPS
-from fastparse.pipeline.step_training import step_trainer
-from fastparse.pipeline.trainer import Trainer
-from fastparse.pipeline.tree_trainer import TreeTrainer
 from fastparse.templates.atoms import SCOPES, Atom, Attribute, Template, template_text
 from fastparse.templates.attributes import hash_attributes
 from fastparse.templates.template_set import TemplateSet, label_template
 from fastparse.templates.words import SPECIAL_VALUES, Words
+from fastparse.training.phrase_trainer import PhraseTrainer
+from fastparse.training.presets import choose_settings
+from fastparse.training.step_training import step_trainer
+from fastparse.training.trainer import Trainer
+from fastparse.training.tree_trainer import TreeTrainer
 
 log = logging.getLogger(__name__)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from fastparse.analysis import brackets
 from fastparse.analysis.scores import check_same_words
+from fastparse.corpus.brackets import Tree, are_brackets, read_trees
 from fastparse.corpus.files import STANDARD_STREAM, display_name
 from fastparse.corpus.plain import read_text
 from fastparse.drawing import page, phrases
@@ -14,7 +15,6 @@ from fastparse.drawing.phrases import PhraseFigure
 from fastparse.drawing.svg import Picture, as_svg, picture
 from fastparse.drawing.terminal import as_text
 from fastparse.errors import FastparseError
-from fastparse.phrase.brackets import Tree, are_brackets, read_trees
 from fastparse.workbench.selection import checked, numbered, picked
 
 

@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 
 from fastparse.drawing.text import columns
 from fastparse.errors import FastparseError
-from fastparse.pipeline.learning import learn
 from fastparse.pipeline.model import Model
-from fastparse.pipeline.trainer import folds
-from fastparse.pipeline.tree_trainer import HeldOutTrees, TreeTrainer
 from fastparse.templates.template_set import TemplateSet
 from fastparse.templates.words import Words
+from fastparse.training.learning import learn
+from fastparse.training.trainer import folds
+from fastparse.training.tree_trainer import HeldOutTrees, TreeTrainer
 from fastparse.workbench.draft import Draft
 from fastparse.workbench.regression import Effects, effects
 from fastparse.workbench.scout import propose

@@ -10,9 +10,9 @@ import fastparse
 from fastparse.analysis.bootstrap import Tally, interval
 from fastparse.benchmark import runs
 from fastparse.benchmark.contestants import line_up
-from fastparse.pipeline.configuration import configure
-from fastparse.pipeline.presets import PRESETS
 from fastparse.templates.template_set import load_templates
+from fastparse.training.configuration import configure
+from fastparse.training.presets import PRESETS
 
 
 @pytest.fixture

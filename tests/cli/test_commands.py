@@ -8,11 +8,9 @@ import sys
 import time
 
 import pytest
-from support import INPUTS, SAMPLE, assert_valid_trees, run
+from support import COMMAND, INPUTS, SAMPLE, assert_valid_trees, run
 
-from fastparse.pipeline.presets import PRESETS
-
-COMMAND = [sys.executable, "-m", "fastparse"]
+from fastparse.training.presets import PRESETS
 
 
 def test_help_lists_the_presets():
@@ -96,7 +94,7 @@ def test_parsing_imports_nothing_heavy(model):
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], "parse", SAMPLE, "-m", model]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "numpy" in imports
-    assert not any(name in imports for name in ["sklearn", "scipy", "tqdm"])
+    assert not any(name in imports for name in ["sklearn", "scipy", "tqdm", "torch", "distributed"])
 
 
 @pytest.mark.parametrize(

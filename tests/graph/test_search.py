@@ -10,11 +10,11 @@ from support import all_trees, conllu, is_projective, is_tree
 
 from fastparse import Sentence
 from fastparse.corpus.parses import Parses
-from fastparse.corpus.sentence import as_batch
 from fastparse.learners.guide import Guide
 from fastparse.pipeline.labels import LabelSet
 from fastparse.pipeline.model import Model
 from fastparse.pipeline.settings import Settings
+from fastparse.sentence import as_batch
 from fastparse.templates.atoms import template_text
 from fastparse.templates.template_set import parse_templates
 from fastparse.templates.words import Words

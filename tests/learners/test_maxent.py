@@ -6,12 +6,12 @@ from sklearn.linear_model import LogisticRegression
 from support import conllu
 
 import fastparse
-from fastparse.corpus.sentence import as_batch
 from fastparse.learners.guide import Guide
 from fastparse.pipeline.labels import LabelSet
 from fastparse.pipeline.model import Model
 from fastparse.pipeline.settings import Settings
 from fastparse.scikit import Instances
+from fastparse.sentence import as_batch
 from fastparse.templates.template_set import parse_templates
 from fastparse.templates.words import Words
 

@@ -7,7 +7,6 @@ from support import SAMPLE, noise_treebank, run
 
 import fastparse
 from fastparse import FastparseError
-from fastparse.corpus.sentence import as_batch
 from fastparse.corpus.vectors import read_vectors
 from fastparse.learners import network
 from fastparse.learners.activations import ACTIVATIONS
@@ -15,6 +14,7 @@ from fastparse.learners.guide import Guide
 from fastparse.learners.lexicon import Lexicon
 from fastparse.learners.mlp import MLP, Design
 from fastparse.learners.parameter import Parameter
+from fastparse.sentence import as_batch
 from fastparse.simd.dispatch import available_tiers
 from fastparse.templates.program import Program
 from fastparse.templates.template_set import parse_templates

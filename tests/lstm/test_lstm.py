@@ -8,7 +8,7 @@ from support import SAMPLE, all_trees, assert_valid_trees, conllu, needs_torch, 
 
 import fastparse
 from fastparse import FastparseError, Sentence
-from fastparse.corpus.sentence import as_batch
+from fastparse.sentence import as_batch
 from fastparse.templates.words import Words
 
 pytestmark = needs_torch

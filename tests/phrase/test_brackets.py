@@ -13,8 +13,8 @@ from support import PHRASES, random_brackets, run
 
 import fastparse
 from fastparse import FastparseError
-from fastparse.phrase import brackets
-from fastparse.phrase.brackets import read_treebank, read_trees
+from fastparse.corpus import brackets
+from fastparse.corpus.brackets import read_treebank, read_trees
 from fastparse.phrase.forest import as_phrases, chain_labels, with_phrases
 
 

@@ -8,7 +8,7 @@ from support import PHRASES, SAMPLE, conllu, random_brackets, run
 
 import fastparse
 from fastparse import FastparseError, Sentence
-from fastparse.phrase.brackets import read_treebank, read_trees
+from fastparse.corpus.brackets import read_treebank, read_trees
 
 QUICK = {"dropout": 0, "word_dropout": 0, "rate": 0.01, "hidden": "64"}
 PARSERS = [

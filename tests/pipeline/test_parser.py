@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from support import ROOT, SAMPLE, assert_valid_trees, conllu, is_projective, needs_torch, noise_treebank
 
 import fastparse
-from fastparse import FastparseError, Sentence
-from fastparse.corpus import reader, sentence
-from fastparse.pipeline.presets import PRESETS, SUMMARIES
+from fastparse import FastparseError, Sentence, sentence
+from fastparse.corpus import reader
+from fastparse.training.presets import PRESETS, SUMMARIES
 
 APART = [name for name, (_, settings) in PRESETS.items() if settings.has_lstm or settings.is_phrasal]
 SEARCHES = [

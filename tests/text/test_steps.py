@@ -8,10 +8,10 @@ from support import INPUTS, SAMPLE, conllu, run, word_rows
 
 import fastparse
 from fastparse import FastparseError, Sentence
-from fastparse.corpus.sentence import as_batch
 from fastparse.learners.factored import Factored, Factors
 from fastparse.learners.guide import Guide
 from fastparse.pipeline.model_file import BUNDLED
+from fastparse.sentence import as_batch
 from fastparse.templates.template_set import parse_templates
 from fastparse.text.edits import Edits
 from fastparse.text.scripts import Script, script_between

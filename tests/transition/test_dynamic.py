@@ -8,11 +8,11 @@ import pytest
 from support import all_trees, conllu
 
 from fastparse import Sentence
-from fastparse.corpus.sentence import as_batch
 from fastparse.learners.guide import Guide
 from fastparse.pipeline.labels import LabelSet
 from fastparse.pipeline.model import Model
 from fastparse.pipeline.settings import Settings
+from fastparse.sentence import as_batch
 from fastparse.templates.template_set import parse_templates
 from fastparse.templates.words import Words
 

@@ -8,9 +8,9 @@ from support import SAMPLE, conllu, noise_treebank, run, trees
 from wcwidth import wcswidth
 
 from fastparse import Sentence
-from fastparse.corpus.sentence import as_batch
 from fastparse.drawing.figure import Figure
 from fastparse.drawing.terminal import as_text
+from fastparse.sentence import as_batch
 
 ODD = ["<script>alert(1)</script>", "海獺", "e\u0301\x1b[31m", "a&b\uffff"]
 SHOWN = ["<script>alert(1)</script>", "海獺", "e\u0301\\x1b[31m", "a&b\\uffff"]

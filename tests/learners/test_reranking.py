@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from fastparse.reranking import Candidates, Graded, comparison
+from fastparse.learners.reranking import Candidates, Graded, comparison
 
 N = 400
 

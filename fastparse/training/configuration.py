@@ -10,9 +10,9 @@ from fastparse.pipeline.ensemble import Reranker, Vote
 from fastparse.pipeline.model import Model
 from fastparse.pipeline.model_file import Pipeline
 from fastparse.pipeline.phrase_model import PhraseModel
-from fastparse.pipeline.presets import VOTES, choose_settings, continued
 from fastparse.pipeline.settings import Settings
 from fastparse.templates.template_set import TemplateSet, load_templates
+from fastparse.training.presets import VOTES, choose_settings, continued
 
 
 class Member(NamedTuple):

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from fastparse.learners.classifiers import Columns, fit
 from fastparse.learners.recorder import Recorder
 from fastparse.pipeline.model import Model
-from fastparse.pipeline.tree_trainer import TreeTrainer
 from fastparse.templates.glossary import Glossary
+from fastparse.training.tree_trainer import TreeTrainer
 from fastparse.transition.oracle import ACTION_NAMES
 
 log = logging.getLogger(__name__)

@@ -10,12 +10,12 @@ from fastparse.learners.guide import Guide
 from fastparse.learners.lexicon import make_lexicon
 from fastparse.learners.linear import AveragedLinear
 from fastparse.learners.mlp import MLP, Design
-from fastparse.pipeline.instances import Instances
 from fastparse.pipeline.lstm_model import LSTMModel
-from fastparse.pipeline.phrase_trainer import PhraseTrainer
 from fastparse.pipeline.settings import LEARNERS
-from fastparse.pipeline.trainer import Trained, Trainer
-from fastparse.pipeline.tree_trainer import TreeTrainer
+from fastparse.training.instances import Instances
+from fastparse.training.phrase_trainer import PhraseTrainer
+from fastparse.training.trainer import Trained, Trainer
+from fastparse.training.tree_trainer import TreeTrainer
 
 _PRUNING_BITS, _PRUNING_RATE = 19, 0.1
 

@@ -5,9 +5,9 @@ from support import PHRASES, SAMPLE, assert_valid_trees, conllu, needs_torch, no
 
 import fastparse
 from fastparse.pipeline.model_file import write_model
-from fastparse.pipeline.presets import PRESETS
 from fastparse.pipeline.settings import STEPS
 from fastparse.templates.template_set import load_templates, shipped_names
+from fastparse.training.presets import PRESETS
 
 
 def model_bytes(path, **flags):

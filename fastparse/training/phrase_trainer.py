@@ -9,16 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastparse.analysis.brackets import Matches
+from fastparse.corpus.brackets import Tree
 from fastparse.errors import FastparseError
-from fastparse.phrase.brackets import Tree
 from fastparse.phrase.forest import as_phrases, chain_labels
 from fastparse.phrase.pcfg import PCFG
-from fastparse.pipeline.examples import MAX_LABELS
 from fastparse.pipeline.phrase_model import PhraseModel
 from fastparse.pipeline.settings import Settings
-from fastparse.pipeline.trainer import Gold, Trainer
 from fastparse.templates.template_set import TemplateSet
 from fastparse.templates.words import Words
+from fastparse.training.examples import MAX_LABELS
+from fastparse.training.trainer import Gold, Trainer
 
 log = logging.getLogger(__name__)
 

@@ -6,26 +6,26 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from fastparse.analysis.scores import compare
+from fastparse.corpus.brackets import are_brackets, read_treebank
 from fastparse.corpus.files import FilePath, as_paths
 from fastparse.corpus.treebank import Treebank
 from fastparse.corpus.vectors import Vectors, read_vectors
 from fastparse.errors import FastparseError
-from fastparse.phrase.brackets import are_brackets, read_treebank
-from fastparse.pipeline.calibration import calibrate
-from fastparse.pipeline.configuration import Member, configure_members
 from fastparse.pipeline.ensemble import Vote
-from fastparse.pipeline.examples import usable_spans
-from fastparse.pipeline.learning import learn
 from fastparse.pipeline.lstm_model import model_class
 from fastparse.pipeline.model import Model, check_templates
 from fastparse.pipeline.model_file import Pipeline, read_model
 from fastparse.pipeline.parser import Parser
 from fastparse.pipeline.phrase_model import PhraseModel
-from fastparse.pipeline.phrase_trainer import PhraseTrainer
 from fastparse.pipeline.settings import STEPS
-from fastparse.pipeline.step_training import train_steps
-from fastparse.pipeline.tree_trainer import TreeTrainer
 from fastparse.templates.template_set import TemplateSet, load_templates
+from fastparse.training.calibration import calibrate
+from fastparse.training.configuration import Member, configure_members
+from fastparse.training.examples import usable_spans
+from fastparse.training.learning import learn
+from fastparse.training.phrase_trainer import PhraseTrainer
+from fastparse.training.step_training import train_steps
+from fastparse.training.tree_trainer import TreeTrainer
 
 log = logging.getLogger(__name__)
 

@@ -13,14 +13,14 @@ from fastparse.corpus.batch import UNKNOWN
 from fastparse.corpus.mirror import Mirror
 from fastparse.corpus.treebank import Treebank
 from fastparse.errors import FastparseError
-from fastparse.pipeline.examples import Examples, make_examples, usable_spans, word_mask
 from fastparse.pipeline.labels import LabelSet
 from fastparse.pipeline.lstm_model import model_class
 from fastparse.pipeline.model import Model, check_templates
 from fastparse.pipeline.settings import Settings
-from fastparse.pipeline.trainer import Gold, Trainer
 from fastparse.templates.template_set import TemplateSet
 from fastparse.templates.words import Words
+from fastparse.training.examples import Examples, make_examples, usable_spans, word_mask
+from fastparse.training.trainer import Gold, Trainer
 
 _MOST_CROSSING = 0.02  # the share of non-projective arcs up to which Eisner parses better
 

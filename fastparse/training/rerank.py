@@ -6,12 +6,12 @@ from pathlib import Path
 from fastparse.analysis.scores import check_trees
 from fastparse.corpus.treebank import Treebank
 from fastparse.errors import FastparseError
+from fastparse.learners.reranking import Graded, comparison
 from fastparse.pipeline.annotation import MAX_TREES
 from fastparse.pipeline.ensemble import MAX_MEMBERS, Reranker
 from fastparse.pipeline.model import Model
 from fastparse.pipeline.model_file import Pipeline, read_model
-from fastparse.pipeline.step_training import retagged
-from fastparse.reranking import Graded, comparison
+from fastparse.training.step_training import retagged
 
 
 def train_reranker(

@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from fastparse.corpus.batch import UNKNOWN
 from fastparse.corpus.parses import Parses
-from fastparse.pipeline.learning import learn
 from fastparse.pipeline.model import Model
-from fastparse.pipeline.trainer import folds
-from fastparse.pipeline.tree_trainer import HeldOutTrees, TreeTrainer
 from fastparse.templates.words import Words
+from fastparse.training.learning import learn
+from fastparse.training.trainer import folds
+from fastparse.training.tree_trainer import HeldOutTrees, TreeTrainer
 
 _TEMPERATURES = 2 ** np.linspace(-1, 2, 19)
 _MOST_HELD_OUT = 8_000  # words

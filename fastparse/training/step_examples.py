@@ -14,11 +14,11 @@ from fastparse.corpus.scanner import Scanner
 from fastparse.corpus.tokens import Token, Tokens, read_tokens
 from fastparse.corpus.treebank import Treebank
 from fastparse.errors import FastparseError
-from fastparse.pipeline.examples import MAX_LABELS
 from fastparse.pipeline.step import BOUNDARIES, tokenizer_input
 from fastparse.text.edits import LONGEST_FORM
 from fastparse.text.pieces import Gap, Pieces
 from fastparse.text.scripts import Script, script_between
+from fastparse.training.examples import MAX_LABELS
 
 _LONGEST_PARAGRAPH = 8  # sentences; training needs many sequences to move in step
 _CLOSING, _OPENING = (*".,;:!?)]", "..."), ("(", "[")

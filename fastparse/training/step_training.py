@@ -10,17 +10,17 @@ from numpy.typing import NDArray
 
 from fastparse.corpus.batch import Batch, Column
 from fastparse.corpus.treebank import Treebank
-from fastparse.pipeline.learning import learn
 from fastparse.pipeline.preprocessing import tag, with_lemmas, with_tags
-from fastparse.pipeline.presets import STEP_SETTINGS
 from fastparse.pipeline.step import Step
-from fastparse.pipeline.step_examples import Items, items_of
-from fastparse.pipeline.trainer import Gold, Trainer, folds
 from fastparse.templates.atoms import ATTRIBUTES
 from fastparse.templates.attributes import hash_attributes
 from fastparse.templates.template_set import TemplateSet, load_templates
 from fastparse.templates.words import Words
 from fastparse.text.dictionary import Dictionary
+from fastparse.training.learning import learn
+from fastparse.training.presets import STEP_SETTINGS
+from fastparse.training.step_examples import Items, items_of
+from fastparse.training.trainer import Gold, Trainer, folds
 
 _DICTIONARY_FOLDS, _JACKKNIFE_FOLDS = 10, 5
 

@@ -1,0 +1,28 @@
+"""Makes Ctrl-C and SIGTERM end a command within a second, and leave no half-written file."""
+
+import os
+import signal
+import sys
+import threading
+import time
+
+from fastparse.corpus.files import remove_unfinished
+
+_GRACE_SECONDS = 0.5
+
+
+def stop_promptly() -> None:
+    """Python handles a signal only once a kernel returns. A watchdog hears it at once, and sets a limit."""
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    heard, told = os.pipe()
+    os.set_blocking(told, False)
+    signal.set_wakeup_fd(told)
+    threading.Thread(target=_watch, args=[heard], daemon=True).start()
+
+
+def _watch(heard: int) -> None:
+    while (number := os.read(heard, 1)[0]) not in (signal.SIGINT, signal.SIGTERM):
+        pass
+    time.sleep(_GRACE_SECONDS)
+    remove_unfinished()
+    os._exit(128 + number)

@@ -1,0 +1,60 @@
+"""Adds a tiny model of each kind that has none yet, with its output. Never make an old one again.
+
+All are trained on the project's own model-labelled sentences.
+"""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).parent
+DOCS = HERE.parent.parent / "docs"
+NETWORK = "--set hidden=16 --set embedding=4 --set rate=0.02 --set dropout=0 --set word_dropout=0 --epochs 60"
+TINY = "--set table_bits=16 --set label_table_bits=16"
+KINDS = {
+    "text": f"--text {TINY}",
+    "beam": f"--preset beam --decoder arc-standard {TINY}",
+    "svm": f"--preset svm {TINY}",
+    "mlp": f"--preset mlp {NETWORK}",
+    "crf": f"--preset crf {TINY}",
+    "third-order": f"--preset third-order {TINY}",
+    "pei2015": f"--preset pei2015 {NETWORK} {TINY}",
+    "accurate": f"--preset accurate --set hidden=16 --set embedding=4 {TINY}",
+    "lstm-biaffine": f"--preset dozat2017 {NETWORK}",
+    "lstm-pair-mlp": f"--preset kiperwasser2016 {NETWORK}",
+    "lstm-reranker": f"--preset choe-charniak2016 {NETWORK}",
+    "phrase-pcfg": "--preset pcfg",
+    "phrase-linear": f"--learner hinge {TINY}",
+    "phrase-neural": f"--preset neural-crf {NETWORK} {TINY}",
+}
+
+
+def fastparse(*arguments):
+    return subprocess.run(
+        [sys.executable, "-m", "fastparse", *arguments], check=True, stdout=subprocess.PIPE
+    ).stdout
+
+
+def parsing(name):
+    if name == "text":
+        return [HERE / "input.txt", "--text"]
+    return [HERE / ("input.ptb" if name.startswith("phrase") else "input.conllu")]
+
+
+def main():
+    for name, flags in KINDS.items():
+        if not (model := HERE / f"{name}.model").exists():
+            sample = DOCS / ("sample.ptb" if name.startswith("phrase") else "sample.conllu")
+            with tempfile.TemporaryDirectory() as scratch:
+                trained = Path(scratch, "rescorer") if name == "lstm-reranker" else model
+                fastparse("train", sample, "-o", trained, *flags.split())
+                if trained != model:
+                    fastparse(
+                        "rerank", "-g", HERE / "beam.model", "-r", trained, "--dev", sample, "-o", model
+                    )
+            model.with_suffix(".expected").write_bytes(fastparse("parse", *parsing(name), "-m", model))
+
+
+if __name__ == "__main__":
+    main()
