@@ -126,4 +126,4 @@ def test_mistakes(scores, lengths, message):
 
 def test_public_names_and_the_example():
     assert decode.__all__ == ["cky", "eisner", "marginals", "mst", "span_marginals"]
-    assert doctest.testmod(decode) == (0, 1)
+    assert doctest.testmod(decode) == (0, 2)

@@ -1,4 +1,3 @@
-import doctest
 import functools
 import itertools
 import math
@@ -51,10 +50,9 @@ def test_large_scores_and_long_sentences():
     assert chances[spans(200)].sum(axis=1).max() == pytest.approx(1)
 
 
-def test_no_words_and_the_docstrings():
+def test_no_words():
     assert decode.cky(np.zeros((1, 1, 2))) == []
     assert not decode.span_marginals(np.zeros((1, 1, 2))).any()
-    assert doctest.testmod(decode) == (0, 2)
 
 
 @pytest.mark.parametrize(

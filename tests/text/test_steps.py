@@ -97,7 +97,7 @@ def test_a_model_without_a_tagger_says_so(model):
 def test_own_templates_for_a_step(write):
     own = write("@parser tagger\nw.lower w[-1].upos", "t")
     parser = fastparse.train(SAMPLE, text=True, templates=[own, "graph"], preset="crf")
-    assert len(parser._steps["tagger"].templates.main) == 1
+    assert len(parser._pipeline.steps["tagger"].templates.main) == 1
     assert "HeadProb=" in str(next(parser.parse_text("Otters swim.", confidence=True)))
     assert "w.lower w[-1].upos" in run("templates", "check", own, SAMPLE).stdout
     with pytest.raises(FastparseError, match="for the tagger, which only train --text trains"):
