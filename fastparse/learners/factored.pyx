@@ -34,32 +34,38 @@ cdef class Factored(Guide):
 
     cdef Guide parts
     cdef Factors factors
-    cdef float[:, ::1] of_parts
-    cdef float[::1] sums
+    cdef float[:, ::1] of_parts, addends, sums
 
     def __init__(self, Guide parts, Factors factors):
         super().__init__(parts.n_templates, len(factors.leaf))
         self.parts, self.factors = parts, factors
         self.of_parts = np.zeros((ROWS, parts.stride), np.float32)
-        self.sums = np.zeros(len(factors.parent), np.float32)
+        self.sums = np.zeros((len(factors.parent), ROWS), np.float32)
+        self.addends = np.zeros((factors.n_parts, ROWS), np.float32)
 
     def bind(self, extractor):
         self.parts.bind(extractor)
 
     cdef int score(self, const uint32_t* keys, int n_rows, float* scores) except -1 nogil:
-        cdef const int32_t* parent = &self.factors.parent[0]
-        cdef const int32_t* part = &self.factors.part[0]
-        cdef const int32_t* leaf = &self.factors.leaf[0]
-        cdef float* sums = &self.sums[0]
-        cdef const float* of_parts
-        cdef int row, i
+        cdef const float* of_parts = &self.of_parts[0, 0]
+        cdef float* sums = &self.sums[0, 0]
+        cdef float* addends = &self.addends[0, 0]
+        cdef const float* parent
+        cdef const float* part
+        cdef Py_ssize_t row, i, stride = self.parts.stride
         self.parts.score(keys, n_rows, &self.of_parts[0, 0])
-        for row in range(n_rows):
-            of_parts = &self.of_parts[row, 0]
-            for i in range(1, self.sums.shape[0]):
-                sums[i] = sums[parent[i]] + of_parts[part[i]]
-            for i in range(self.n_classes):
-                scores[row * self.stride + i] = sums[leaf[i]]
+        for i in range(self.factors.n_parts):  # with the rows side by side, a node's sums are one vector
+            for row in range(n_rows):
+                addends[i * ROWS + row] = of_parts[row * stride + i]
+        for i in range(1, self.sums.shape[0]):
+            parent, part = sums + self.factors.parent[i] * ROWS, addends + self.factors.part[i] * ROWS
+            for row in range(ROWS):
+                sums[i * ROWS + row] = parent[row] + part[row]
+        stride = self.stride
+        for i in range(self.n_classes):
+            parent = sums + self.factors.leaf[i] * ROWS
+            for row in range(n_rows):
+                scores[row * stride + i] = parent[row]
         return 0
 
     cdef int update(self, const uint32_t* keys, int n_rows, const float* gradient) except -1 nogil:

@@ -108,22 +108,24 @@ cdef class Network(Guide):
     cdef void first_layer(self, const uint32_t* block, int n_rows, float* sums, float* rare,
                           float* scratch) noexcept nogil:
         """Common values are looked up. Rare ones, and the means of segments, are multiplied out."""
-        cdef int t, row, i, size = self.embeddings.shape[1], width = self.layers[0, 2]
+        cdef Py_ssize_t t, row, i, size = self.embeddings.shape[1], width = self.layers[0, 2]
         cdef uint32_t* offsets = <uint32_t*>(scratch + size)
         cdef const float* weights = &self.parameters[0]
-        cdef uint32_t rank, first, n_products, unknown
+        cdef uint32_t rank, first, n_products, unknown, any_rare
         cdef Keys keys
         for t in range(self.n_templates):
             first, n_products = self.first_product[t], self.first_product[t + 1] - self.first_product[t]
             unknown = self.vocabulary.unknown[t]
             if not self.vocabulary.is_bag[t]:
                 self.vocabulary.find_all(t, block + t * ROWS, n_rows, offsets + t * ROWS)
-            for row in range(n_rows):
+            any_rare = False
+            for row in range(n_rows):  # no branch, so it vectorises
                 rank = offsets[t * ROWS + row] - unknown
-                offsets[t * ROWS + row] = (first + rank) * width
-                if rank < n_products:
+                offsets[t * ROWS + row] = (first + rank) * <uint32_t>width * (rank < n_products)
+                any_rare |= rank >= n_products
+            for row in range(n_rows if any_rare else 0):
+                if offsets[t * ROWS + row]:
                     continue
-                offsets[t * ROWS + row] = 0
                 keys = self.vocabulary.keys_of(block, t, row)
                 if keys.count:
                     self.mean_embedding(t, keys, scratch)
@@ -134,7 +136,8 @@ cdef class Network(Guide):
         weights += self.layers[0, 1] * width
         for row in range(n_rows):
             for i in range(width):
-                sums[row * width + i] += rare[row * width + i] + weights[i]
+                sums[i] += rare[i] + weights[i]
+            sums, rare = sums + width, rare + width
 
     cdef void mean_embedding(self, int template, Keys keys, float* mean) noexcept nogil:
         cdef const float* embedding

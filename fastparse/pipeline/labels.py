@@ -1,6 +1,7 @@
 """The labels that a model can give, and where it may give them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -51,6 +52,10 @@ class LabelSet:
 
     def masks(self) -> NDArray[np.float32]:
         """What the labeller adds to scores: one row for arcs from a word, one for arcs from the root."""
+        return self._masks
+
+    @cached_property
+    def _masks(self) -> NDArray[np.float32]:
         allowed = [
             [name in known for name in self.names] for known in ({*self.below_word}, {*self.below_root})
         ]

@@ -12,8 +12,6 @@ from fastparse.graph.parts import MAX_WORDS, Parts
 from fastparse.graph.pruner import Pruner
 from fastparse.graph.search import GraphSearch
 from fastparse.learners.guide import Guide
-from fastparse.learners.lexicon import Lexicon
-from fastparse.learners.mlp import Design
 from fastparse.learners.scorer import Scorer
 from fastparse.pipeline.component import Purpose, Task
 from fastparse.pipeline.model import Model
@@ -23,6 +21,8 @@ from fastparse.templates.program import Program
 from fastparse.templates.words import Words
 
 if TYPE_CHECKING:
+    from fastparse.learners.lexicon import Lexicon
+    from fastparse.learners.mlp import Design
     from fastparse.lstm.guide import LSTMGuide, LSTMLearner
     from fastparse.lstm.layers import Network, Sizes
 
@@ -66,7 +66,7 @@ class LSTMModel(Model):
         check_device(device)
 
     def learner(
-        self, lexicon: Lexicon, design: Design, random: np.random.Generator, device: str
+        self, lexicon: "Lexicon", design: "Design", random: "np.random.Generator", device: str
     ) -> "LSTMLearner":
         from fastparse.lstm.guide import LSTMLearner, new_network
 

@@ -81,6 +81,12 @@ INLINE TARGET void TIER(sum_run)(const int8_t *weights, int shift, const uint32_
    `stride` is 4 or a multiple of 64. Totals of 16 bits hold 256 templates, so these go in runs. */
 static TARGET void TIER(sum_bytes)(const int8_t *weights, int shift, const uint32_t *keys, int n_templates,
                                    int n_rows, int stride, float scale, float *scores) {
+#ifdef NARROWER
+    if (stride == 4 && n_rows <= LANES / 2) { /* as in a beam: spare the look-ups of the idle lanes */
+        NARROWER(sum_bytes)(weights, shift, keys, n_templates, n_rows, stride, scale, scores);
+        return;
+    }
+#endif
     TIER(sum_run)(weights, shift, keys, MIN(n_templates, 256), n_rows, stride, scale, 0, scores);
     for (int t = 256; t < n_templates; t += 256)
         TIER(sum_run)(weights, shift, keys + t * ROWS, MIN(n_templates - t, 256), n_rows, stride, scale, 1, scores);
@@ -163,6 +169,7 @@ static const Kernels TIER(kernels) = {
 
 #undef EACH
 #undef LANES
+#undef NARROWER
 #undef TIER
 #undef TARGET
 #undef VECTOR_BYTES

@@ -47,11 +47,13 @@ INLINE float fast_tanh(float x) {
 #define TIER(name) name##_avx2
 #define TARGET __attribute__((target("avx2,bmi2")))
 #define VECTOR_BYTES 32
+#define NARROWER(name) name##_portable
 #include "kernel_body.h"
 
 #define TIER(name) name##_avx512
 #define TARGET __attribute__((target("avx512f,avx512bw,avx512vl,bmi2")))
 #define VECTOR_BYTES 64
+#define NARROWER(name) name##_avx2
 #include "kernel_body.h"
 #endif
 

@@ -12,7 +12,7 @@ from fastparse.templates.node cimport UNSET
 import numpy as np
 
 cdef enum:
-    MEMO_BITS = 11
+    MEMO_BITS = 12
     TRANSFORMED_BYTES = 256  # of a longer value, `lower` and `shape` see only the start
     TO_THE_END = 1 << 30
 
@@ -45,6 +45,12 @@ cdef hash_column(Batch batch, int column, const int32_t[:, ::1] table, const cha
     cdef int32_t earlier[1 << MEMO_BITS]
     cdef const Recipe* recipes = <const Recipe*>&table[0, 0]
     cdef int word, i, slot, n_recipes = table.shape[0]
+    cdef bint is_plain = n_recipes == 1 and column != FEATS and (
+        recipes.transform == AS_IT_IS and not recipes.key_length
+        and recipes.start == 0 and recipes.stop == TO_THE_END
+    )
+    cdef uint32_t* row
+    cdef const uint32_t* known
     cdef uint64_t whole
     cdef Text field
     with nogil:
@@ -52,14 +58,19 @@ cdef hash_column(Batch batch, int column, const int32_t[:, ::1] table, const cha
         for word in range(batch.n_words):
             field = batch.field(word, column)
             whole = hash_text(field) | 1
+            if is_plain:  # the memo would spare nothing, and its misses are hard to predict
+                values[word, recipes.index] = UNSET if is_blank(field) else whole >> 32
+                continue
             slot = whole >> (64 - MEMO_BITS)
+            row = &values[word, 0]
             if seen[slot] == whole:
+                known = &values[earlier[slot], 0]
                 for i in range(n_recipes):
-                    values[word, recipes[i].index] = values[earlier[slot], recipes[i].index]
+                    row[recipes[i].index] = known[recipes[i].index]
             else:
                 seen[slot], earlier[slot] = whole, word
                 for i in range(n_recipes):
-                    values[word, recipes[i].index] = follow(&recipes[i], field, keys, column == FEATS)
+                    row[recipes[i].index] = follow(&recipes[i], field, keys, column == FEATS)
 
 
 cdef uint32_t follow(const Recipe* recipe, Text text, const char* keys, bint is_set) noexcept nogil:
@@ -160,6 +171,10 @@ cdef Text transformed(Text text, Transform transform, char* buffer) noexcept nog
 
 
 cdef inline uint32_t shape(uint32_t character) noexcept nogil:
+    if character < 0x80:  # Python's tables are a call away
+        if c'a' <= character | 32 <= c'z':
+            return c'x' if character & 32 else c'X'
+        return c'd' if c'0' <= character <= c'9' else character
     if is_letter(character):
         return c'X' if is_upper(character) else c'x'
     return c'd' if is_digit(character) else character

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from importlib import resources
 from pathlib import Path
 
@@ -38,7 +39,7 @@ class TemplateSet:
         lines = itertools.takewhile(lambda line: line.startswith("#"), self.source.split("\n"))
         return re.split(r"(?<!\bal)[.:] ", " ".join(line.lstrip("# ") for line in lines) + " ")[0]
 
-    @property
+    @cached_property
     def attributes(self) -> list[Attribute]:
         atoms = (atom for template in self.main + self.labels + self.pruning for atom in template)
         return list(dict.fromkeys(atom.what for atom in atoms if isinstance(atom.what, Attribute)))

@@ -13,8 +13,8 @@ from fastparse.transition.dynamic cimport best_actions
 from fastparse.transition.oracle cimport Oracle, consult, gold_action
 from fastparse.transition.search cimport Move, Search, show
 from fastparse.transition.state cimport (
-    SHIFT, SWAP, Action, State, dependent_of, head_of, initial, is_arc, is_final, legal_actions, successor,
-    write_tree,
+    SHIFT, SWAP, Action, State, advance, dependent_of, head_of, initial, is_arc, is_final, legal_actions,
+    successor, write_tree,
 )
 
 cdef enum:
@@ -34,16 +34,19 @@ cdef class Greedy(Search):
     cdef Lane lanes[ROWS]
     cdef Move moves[ROWS]
     cdef public bint explores
+    cdef bint in_place
     cdef Arena scratch
 
     def __dealloc__(self):
         free_blocks(self.scratch.block)
 
     def parse(self, Words words):
+        self.in_place = words.spans.shape[0] > 1  # the states of a single sentence are kept for `recite`
         with nogil:
             self.run(words, False)
 
     def learn(self, Words words):
+        self.in_place = False
         with nogil:
             self.run(words, True)
 
@@ -63,7 +66,7 @@ cdef class Greedy(Search):
             for row in range(n_rows - 1, -1, -1):
                 lane = &self.lanes[row]
                 if is_final(lane.state):
-                    if not learn:
+                    if not learn and not self.in_place:
                         write_tree(lane.state, &lane.sentence)
                     self.finished = lane.state
                     n_rows -= 1
@@ -89,7 +92,7 @@ cdef class Greedy(Search):
             lane = &self.lanes[row]
             legal[row] = legal_actions(lane.state, self.system)
             while legal[row] == 1 << SHIFT:  # no choice, so no need for scores
-                lane.state = successor(lane.state, SHIFT, 0, lane.arena)
+                self.take(lane, SHIFT, 0)
                 legal[row] = legal_actions(lane.state, self.system)
             show(self.actions.features, row, lane.state)
         self.actions.score(n_rows)
@@ -105,8 +108,14 @@ cdef class Greedy(Search):
             self.actions.guide.advance()
         self.label(self.moves, n_rows, learn)
         for row in range(n_rows):
-            lane, move = &self.lanes[row], &self.moves[row]
-            lane.state = successor(lane.state, move.action, move.label, lane.arena)
+            self.take(&self.lanes[row], self.moves[row].action, self.moves[row].label)
+        return 0
+
+    cdef inline int take(self, Lane* lane, Action action, int label) except -1 nogil:
+        if self.in_place:
+            advance(<State*>lane.state, action, label, &lane.sentence)
+        else:
+            lane.state = successor(lane.state, action, label, lane.arena)
         return 0
 
     cdef int teach(self, int row, int legal) except -1 nogil:

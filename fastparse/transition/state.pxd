@@ -96,6 +96,27 @@ cdef inline State* successor(const State* state, Action action, int label, Arena
     return next
 
 
+cdef inline void advance(State* state, Action action, int label, Sentence* sentence) noexcept nogil:
+    """`successor` in place, for a parse that never looks back. It copies nothing, and notes the arc."""
+    cdef Node* s0 = <Node*>state.stack
+    cdef Node* s1 = <Node*>below(s0)
+    cdef Node* head = s0 if action == LEFT_ARC else s1
+    cdef Node* dependent = s1 if action == LEFT_ARC else s0
+    cdef Link side = LEFT if action == LEFT_ARC else RIGHT
+    if action == SHIFT:
+        state.stack, state.buffer = state.buffer, below(state.buffer)
+        (<Node*>state.stack).link[<int>NEXT] = s0
+    elif action == SWAP:
+        s0.link[<int>NEXT], s1.link[<int>NEXT], state.buffer = below(s1), state.buffer, s1
+        state.swaps_left -= 1
+    else:
+        head.link[<int>NEXT], state.stack = below(s1), head
+        attach(head, dependent, side)
+        set_label(head, dependent, side, label)
+        sentence.heads[position(dependent) - 1] = position(head)
+        sentence.labels[position(dependent) - 1] = label
+
+
 cdef inline void write_tree(const State* state, Sentence* sentence) noexcept nogil:
     cdef int word
     while state.previous:
