@@ -54,6 +54,13 @@ def test_commands(clone, page):
     assert "wrote " in shell(f"{page}.md")
 
 
+def test_the_page_on_large_corpora(clone, capsys):
+    assert "2/2 parsed/b.conllu" in shell("docs/scale.md")
+    pytest.importorskip("spacy")
+    exec(blocks("docs/scale.md", "python")[0], {})
+    assert "('otter', 'nsubj', 'cracked')" in capsys.readouterr().out
+
+
 def test_the_tutorial_ends_in_a_gain(clone):
     assert re.search(r"LAS, second less first: \+.*: significant", shell("docs/tutorial.md"))
 
@@ -90,6 +97,6 @@ def test_the_table_of_presets():
 
 
 def test_links_lead_somewhere():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+    for page in [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]:
         for target in re.findall(r"\]\(([^)#:]+)[#)]", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name}: {target}"

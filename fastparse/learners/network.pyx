@@ -134,7 +134,7 @@ cdef class Network(Guide):
         self.kernels.sum_bytes(&self.products[0, 0], 0, offsets, self.n_templates, n_rows, width, self.scale,
                                sums)
         weights += self.layers[0, 1] * width
-        for row in range(n_rows):
+        for _ in range(n_rows):
             for i in range(width):
                 sums[i] += rare[i] + weights[i]
             sums, rare = sums + width, rare + width
