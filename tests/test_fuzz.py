@@ -129,6 +129,7 @@ def test_templates(write, tmp_path):
             PHRASES if name.startswith(("span", "pcfg")) else SAMPLE,
         )
         learner = rng.choice([None, "mlp"]) if name in ("single", "pei2015", "span-single") else None
+        learner = "hinge" if name == "spans" else learner
         steps = name in ("tokenizer", "splitter", "tagger", "lemmatizer")
         fastparse.train(data, templates=path, learner=learner, epochs=1, text=steps).parse_file(
             data, tmp_path / "out"

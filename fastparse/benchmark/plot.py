@@ -64,7 +64,7 @@ def _name_points(axes: Any, rows: Sequence[Row]) -> None:
             name.set(position=place, ha="left" if place[0] > 0 else "right")
             box = name.get_window_extent()
             if (
-                not box.count_overlaps(taken)
+                not box.padded(2).count_overlaps(taken)
                 and not box.padded(5).count_contains(marks)
                 and box.x1 < axes.bbox.x1
             ):

@@ -182,7 +182,7 @@ def _check_for_networks(settings: Settings, templates: TemplateSet) -> None:
         if len(template) > 1 and part_kind(template).segment:
             raise FastparseError(
                 f"{settings.templates}: mlp averages the embeddings of a segment's words, so it cannot use "
-                f"'{template_text(template)}'; give the segment a line of its own"
+                f"'{template_text(template)}'; give the segment a line of its own, or use --learner hinge"
             )
     if max(len(templates.main), len(templates.labels)) > _MAX_NETWORK_TEMPLATES:
         raise FastparseError(
