@@ -125,7 +125,7 @@ def test_parsing_imports_nothing_heavy(model):
         ("train {sample} -o {sample}", "would replace an input"),
         ("parse {sample} -m {model} -o {model}", "would replace an input"),
         ("parse {sample} -m {model} --threads 0", "threads must be from 1"),
-        ("parse {tmp} -m {model}", "Is a directory"),
+        ("parse {sample} -m {tmp}", "Is a directory"),
         ("parse {sample} -m {sample}", "not a fastparse model"),
         ("info {tmp}/none", "No such file"),
     ],
