@@ -15,7 +15,7 @@ from spacy.util import minibatch
 
 import fastparse
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # spaCy imports this module on every start, so the rest waits
     from fastparse.sentence import Sentence
 
 __all__: list[str] = []
@@ -72,10 +72,21 @@ class Component:
         if doc.has_annotation("SENT_START"):
             numbers = np.cumsum([bool(token.is_sent_start) for token in doc])[[token.i for token in words]]
         else:
-            ends = np.cumsum([*map(_size, self.parser._sentence_texts(doc.text))])
+            ends = np.cumsum([*map(_size, self._sentence_texts(doc.text))])
             numbers = np.searchsorted(ends, np.cumsum([_size(token.text) for token in words]))
         groups = itertools.groupby(zip(numbers.tolist(), words, strict=True), lambda pair: pair[0])
         return [[token for _, token in group] for _, group in groups]
+
+    def _sentence_texts(self, text: str) -> Iterator[str]:
+        """The tokens of each sentence, run together; nothing, without a tokenizer."""
+        from fastparse.corpus.batch import Column
+        from fastparse.corpus.plain import text_blocks
+        from fastparse.pipeline.preprocessing import tokenize
+
+        if tokenizer := self.parser._pipeline.steps.get("tokenizer"):
+            for batch in tokenize(tokenizer, [("<text>", text_blocks(text))], lines=False):
+                forms = batch.column(Column.FORM)
+                yield from ("".join(forms[start:end]) for start, end in batch.spans.tolist())
 
 
 def _size(text: str) -> int:

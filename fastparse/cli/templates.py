@@ -41,7 +41,7 @@ def check(name: str, treebank: tuple[str, ...], encoding: str) -> None:
     from fastparse.templates.template_set import load_templates
     from fastparse.workbench.check import check as survey
 
-    for line in survey(name, load_templates(name), treebank, encoding):
+    for line in survey(load_templates(name), treebank, encoding):
         click.echo(line)
 
 

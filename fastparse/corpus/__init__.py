@@ -1,3 +1,3 @@
-"""Private: reading and writing CoNLL-U, and checking its trees."""
+"""Private: reading and writing CoNLL-U, brackets and raw text, and checking trees."""
 
 __all__: list[str] = []

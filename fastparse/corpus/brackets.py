@@ -53,14 +53,19 @@ class Tree(NamedTuple):
         return f"({self.top} {' '.join(leaves)})"
 
 
+def checked_format(format: str | None) -> str | None:
+    """Its canonical name."""
+    if format is None or format.strip().lower() in FORMATS:
+        return format and format.strip().lower()
+    raise FastparseError(f"unknown format '{format}'; choose from {', '.join(FORMATS)}")
+
+
 def are_brackets(paths: Iterable[FilePath | None], format: str | None) -> bool:
     """As `format` says, or else the extension of any of the files."""
-    if format is None:
-        names = (re.sub(r"\.(gz|xz)$", "", str(path).lower()) for path in paths if path)
-        return any(Path(name).suffix in _EXTENSIONS for name in names)
-    if (name := format.strip().lower()) not in FORMATS:
-        raise FastparseError(f"unknown format '{format}'; choose from {', '.join(FORMATS)}")
-    return name == "brackets"
+    if name := checked_format(format):
+        return name == "brackets"
+    names = (re.sub(r"\.(gz|xz)$", "", str(path).lower()) for path in paths if path)
+    return any(Path(name).suffix in _EXTENSIONS for name in names)
 
 
 def escaped(text: str) -> str:

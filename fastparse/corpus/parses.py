@@ -11,9 +11,6 @@ from fastparse.corpus.batch import Batch
 from fastparse.corpus.reader import rescanned
 from fastparse.corpus.writer import with_confidence, with_trees
 
-_OLD_RANK = re.compile(rb"^# *(?:rank|score) *=.*\n", re.MULTILINE)
-_COMMENTS = re.compile(rb"(?:#.*\n)*")
-
 
 class Trees(NamedTuple):
     heads: NDArray[np.int32]
@@ -39,18 +36,18 @@ class Parses:
     def ranked_text(self, batch: Batch, names: Sequence[str], confidence: bool) -> bytes:
         """Each sentence once for each of its trees. An approximate search may find them out of order."""
         texts = [self.text(batch, names, rank, confidence) for rank in range(len(self.scores))]
-        by_sentence = zip(*(_OLD_RANK.sub(b"", text).split(b"\n\n")[:-1] for text in texts), strict=True)
+        by_sentence = zip(*(text.split(b"\n\n")[:-1] for text in texts), strict=True)
         pieces = []
         for trees, scores in zip(by_sentence, self.scores.T.tolist(), strict=True):
             found = sorted(zip(scores, trees, strict=True), key=lambda each: -each[0])
             for rank, (score, tree) in enumerate(found, 1):
                 if score > -np.inf:
-                    comments = _COMMENTS.match(tree)
-                    at = comments.end() if comments else 0
-                    pieces += [
-                        tree[:at],
-                        b"# rank = %d\n# score = %.4f\n" % (rank, score),
-                        tree[at:],
-                        b"\n\n",
-                    ]
+                    pieces.append(with_comments(tree + b"\n\n", rank=str(rank), score=f"{score:.4f}"))
         return b"".join(pieces)
+
+
+def with_comments(sentence: bytes, **values: str) -> bytes:
+    """The sentence with `# name = value` lines after its own comments, in place of older ones."""
+    sentence = re.sub(rb"(?m)^# *(?:%b) *=.*\n" % "|".join(values).encode(), b"", sentence)
+    new = "".join(f"# {name} = {value}\n" for name, value in values.items()).encode()
+    return re.sub(rb"\A(?:#.*\n)*", lambda own: own[0] + new, sentence)

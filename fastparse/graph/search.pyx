@@ -17,13 +17,11 @@ from fastparse.graph.pruner cimport Pruner, head_gradient
 from fastparse.graph.ranking cimport Ranked, rank_trees
 from fastparse.graph.tree cimport Tree, is_projective, part_of, plant
 from fastparse.learners.labeller cimport Labeller
+from fastparse.learners.scorer cimport HINGE, LOCAL, Loss, loss_named
 from fastparse.templates.arena cimport Arena, free_blocks, reuse, take
 from fastparse.templates.words cimport Sentence, Words
 
 cdef double LAST_RESORT = 1e6  # what a pruned arc loses, when the candidates form too few trees
-
-cdef enum Loss:
-    HINGE, LOCAL, GLOBAL
 
 
 @cython.final
@@ -45,7 +43,7 @@ cdef class GraphSearch:
                  str loss, double margin):
         self.pruner, self.parts, self.labeller = pruner, parts, labeller
         self.usual, self.margin = Shape(projective, not multi_root), margin
-        self.loss = <Loss><int>("hinge", "local", "global").index(loss)
+        self.loss = loss_named(loss)
 
     def __dealloc__(self):
         free_blocks(self.arena.block)

@@ -4,6 +4,14 @@ from fastparse.learners.guide cimport Guide
 from fastparse.templates.extractor cimport Extractor
 
 
+cdef enum Loss:
+    HINGE, LOCAL, GLOBAL
+
+
+cdef inline Loss loss_named(str name):
+    return <Loss><int>("hinge", "local", "global").index(name)
+
+
 @cython.final
 cdef class Scorer:
     cdef Extractor features

@@ -1,3 +1,3 @@
-"""Private: phrase-structure parsing: bracket files, charts, span labelling and treebank grammars."""
+"""Private: phrase-structure parsing: charts, span labelling and treebank grammars."""
 
 __all__: list[str] = []

@@ -11,6 +11,7 @@ from libc.string cimport memset
 
 from fastparse.graph.graph cimport Part, arc_part
 from fastparse.graph.part_scorer cimport PartScorer
+from fastparse.learners.scorer cimport GLOBAL, HINGE, LOCAL, Loss, loss_named
 from fastparse.phrase.chart cimport NOTHING, Chart, Grammar, cell, cky, n_cells
 from fastparse.templates.arena cimport Arena, free_blocks, reuse, take
 from fastparse.templates.words cimport Sentence, Words
@@ -26,8 +27,6 @@ MAX_WORDS, MAX_KINDS = 1000, MAX_SCORERS
 cdef double NEGLIGIBLE = 5e-3
 cdef double WORTH_A_GUESS = 0.45  # about half of F1, at which a phrase's expected gain and loss are equal
 
-cdef enum Loss:
-    HINGE, LOCAL, GLOBAL
 
 cdef struct Span:
     int start, end
@@ -62,7 +61,7 @@ cdef class SpanSearch:
             self.scorers[i] = <PyObject*><PartScorer?>scorer
         self.grammar, self.top_down = span_grammar(), top_down
         self.margin, self.least, self.trust = margin, least, trust
-        self.loss = <Loss><int>("hinge", "local", "global").index(loss)
+        self.loss = loss_named(loss)
 
     def __dealloc__(self):
         free_blocks(self.arena.block)

@@ -38,8 +38,8 @@ class Annotator:
                 "only the graph decoders keep given arcs; train a model with the preset "
                 "crf, mcdonald2005, mcdonald2006, third-order or pei2015"
             )
-        if self.kbest is not None and not 1 <= self.kbest <= MAX_TREES:
-            raise FastparseError(f"kbest must be from 1 to {MAX_TREES}, not {self.kbest}")
+        if self.kbest is not None:
+            check_kbest(self.kbest)
 
     def text(self, batch: Batch) -> bytes:
         parses, names = self.parses(batch)
@@ -63,6 +63,11 @@ class Annotator:
         else:
             model.beam(max(k, model.settings.beam)).rank(words, parses)
         return parses, names
+
+
+def check_kbest(k: int) -> None:
+    if not 1 <= k <= MAX_TREES:
+        raise FastparseError(f"kbest must be from 1 to {MAX_TREES}, not {k}")
 
 
 def _given_arcs(given: Treebank, model: Model) -> tuple[NDArray[np.int32], NDArray[np.int32], list[str]]:

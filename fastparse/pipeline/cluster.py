@@ -68,7 +68,7 @@ def on_cluster(address: str, stored: bytes, options: Options) -> Iterator[Worker
             # A task holds its own chunk, so the scheduler can give it to another worker if one dies.
             yield Workers(
                 lambda chunk: client.submit(_open, _Parcel(chunk, name), key=f"parse-{uuid.uuid4().hex}"),
-                lambda: max(2 * threads, _LEAST_CAPACITY),
+                max(2 * threads, _LEAST_CAPACITY),
             )
         except KilledWorker:
             raise FastparseError(

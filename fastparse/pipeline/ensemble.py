@@ -72,7 +72,7 @@ class Vote(Ensemble):
         """A label is chosen by the voters who chose its arc. The others only break ties."""
         all_heads, weights = np.stack([each.heads for each in ballots]), np.array(self.weights, float)
         labels = np.stack([self.labels.indices(each.names, each.labels) for each in ballots])
-        heads, masks = elect(all_heads, weights, spans, self.multi_root), self.labels.masks()
+        heads, masks = elect(all_heads, weights, spans, self.multi_root), self.labels.masks
         at_root, say = (heads == 0) * 1, weights[:, None] * np.where(all_heads == heads, 1, 1e-3)
         votes = np.stack([(say * (labels == own)).sum(axis=0) + masks[at_root, own] for own in labels])
         chosen = labels[votes.argmax(axis=0), np.arange(len(heads))]

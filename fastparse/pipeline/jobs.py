@@ -1,13 +1,13 @@
 """A model with a user's options: how its input is cut into chunks, and how a chunk becomes output."""
 
 import logging
-import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from fastparse.corpus.batch import Batch, Column
-from fastparse.corpus.brackets import Tree, are_brackets
+from fastparse.corpus.brackets import Tree, checked_format
 from fastparse.corpus.files import FilePath, display_name
+from fastparse.corpus.parses import with_comments
 from fastparse.corpus.plain import read_text, text_blocks
 from fastparse.corpus.reader import composed, read_batches
 from fastparse.corpus.writer import with_trees
@@ -19,9 +19,6 @@ from fastparse.pipeline.model import Model
 from fastparse.pipeline.model_file import Pipeline
 from fastparse.pipeline.phrase_model import PhraseModel
 from fastparse.pipeline.preprocessing import split, tag, tokenize
-
-_COMMENTS = re.compile(r"(?:#.*\n)*")
-_OLD_TREE = re.compile(r"^# *constituency *=.*\n", re.MULTILINE)
 
 log = logging.getLogger(__name__)
 Chunk = Batch | list[Tree]
@@ -48,7 +45,7 @@ class DependencyJob:
 
     def __init__(self, pipeline: Pipeline, model: Model | Ensemble, options: Options) -> None:
         self._model, self._steps, self._options = model, pipeline.steps, options
-        if are_brackets([], options.format):
+        if checked_format(options.format) == "brackets":
             raise FastparseError("--format brackets is for models of phrases; this one parses dependencies")
         if options.is_raw and not self._steps:
             raise FastparseError(
@@ -83,12 +80,12 @@ class DependencyJob:
             batch = split(self._steps["splitter"], batch)
         if self._steps:
             batch = tag(self._steps, batch, self._options.retag)
-        if self._options.is_raw:
-            batch = composed(batch)
+        twin = composed(batch)
+        batch = twin if self._options.is_raw else batch  # a lemma's new end may compose with its stem
         self._warn_of_empty_columns(batch)
         if self._annotator:
             return self._annotator.text(batch)
-        heads, names, labels = self._model.trees(composed(batch))
+        heads, names, labels = self._model.trees(twin)
         return with_trees(batch, heads, labels, names)
 
     def _tokens(self, sources: Iterable[tuple[str, Iterable[str]]]) -> Iterator[Batch]:
@@ -128,12 +125,8 @@ class PhraseJob:
         """Trees come back one a line. CoNLL-U comes back with each sentence's tree in a comment."""
         if not isinstance(chunk, Batch):
             return "".join(f"{tree}\n" for tree in self._parse(chunk)).encode()
-        pieces = []
-        for index, tree in enumerate(self._parse(leaves(chunk, self._tags))):
-            text = _OLD_TREE.sub("", chunk.conllu(index, index + 1).decode())
-            at = comments.end() if (comments := _COMMENTS.match(text)) else 0
-            pieces.append(f"{text[:at]}# constituency = {tree}\n{text[at:]}")
-        return "".join(pieces).encode()
+        trees = enumerate(self._parse(leaves(chunk, self._tags)))
+        return b"".join(with_comments(chunk.conllu(i, i + 1), constituency=str(tree)) for i, tree in trees)
 
     def _parse(self, trees: list[Tree]) -> list[Tree]:
         unknown = [tag for tree in trees for tag in tree.tags if tag not in self._tags]

@@ -50,12 +50,9 @@ class LabelSet:
         index = {name: i for i, name in enumerate(self.names)}
         return np.array([*(index.get(name, UNKNOWN) for name in names), UNKNOWN], np.int32)[labels]
 
+    @cached_property
     def masks(self) -> NDArray[np.float32]:
         """What the labeller adds to scores: one row for arcs from a word, one for arcs from the root."""
-        return self._masks
-
-    @cached_property
-    def _masks(self) -> NDArray[np.float32]:
         allowed = [
             [name in known for name in self.names] for known in ({*self.below_word}, {*self.below_root})
         ]

@@ -50,7 +50,7 @@ class LSTMModel(Model):
     def graph_search(self, purpose: Purpose = "parse") -> Any:
         from fastparse.lstm.search import BiLSTMSearch
 
-        return BiLSTMSearch(self._guide, self._search_over, self.labels.masks())
+        return BiLSTMSearch(self._guide, self._search_over, self.labels.masks)
 
     def score(self, words: Words) -> NDArray[np.float64]:
         return np.asarray(self.decoder("learn").score(words))

@@ -11,27 +11,24 @@ from fastparse.corpus.mirror import Mirror
 from fastparse.corpus.parses import Trees
 from fastparse.corpus.treebank import Treebank
 from fastparse.corpus.trees import lifted
-from fastparse.errors import FastparseError
 from fastparse.graph.part_scorer import PartScorer
 from fastparse.graph.parts import MAX_WORDS, Parts
 from fastparse.graph.pruner import Pruner
 from fastparse.graph.search import GraphSearch
 from fastparse.learners.labeller import Labeller
 from fastparse.learners.scorer import Scorer
+from fastparse.pipeline.compatibility import check_templates
 from fastparse.pipeline.component import Component, Purpose, Task
 from fastparse.pipeline.labels import LabelSet
-from fastparse.pipeline.settings import DECODERS, Settings
-from fastparse.templates.atoms import Template, template_text
+from fastparse.templates.atoms import Template
 from fastparse.templates.attributes import hash_attributes
-from fastparse.templates.part_kinds import PartKind, by_kind, part_kind
+from fastparse.templates.part_kinds import PartKind, by_kind
 from fastparse.templates.program import Program
-from fastparse.templates.template_set import TemplateSet
 from fastparse.templates.words import Words
 from fastparse.transition.beam import Beam
 from fastparse.transition.greedy import Greedy
+from fastparse.transition.oracle import ACTION_NAMES
 
-_N_ACTIONS = 4
-_MAX_NETWORK_TEMPLATES = 512
 _MAX_STATES = 2_000_000  # words times the beam's width; a search keeps all its states
 
 
@@ -55,7 +52,7 @@ class Model(Component):
         n_labels = len(self.labels.names)
         if self.settings.family == "transition":
             return {
-                "actions": task(templates.main, _N_ACTIONS, neural),
+                "actions": task(templates.main, len(ACTION_NAMES), neural),
                 "labels": task(templates.labels, n_labels, neural),
             }
         parts = {kind.name: task(each, 1, neural) for kind, each in by_kind(templates.main, neural).items()}
@@ -120,7 +117,7 @@ class Model(Component):
         )
 
     def _labeller(self, purpose: Purpose) -> Labeller:
-        return Labeller(self._scorer("labels"), self.labels.masks(), purpose == "record")
+        return Labeller(self._scorer("labels"), self.labels.masks, purpose == "record")
 
     def pruner(self) -> Pruner:
         arcs = PartScorer(self._scorer("pruning"), PartKind(), self.tasks["pruning"].program)
@@ -134,57 +131,3 @@ class Model(Component):
             groups[group].append(PartScorer(self._scorer(kind.name), kind, self.tasks[kind.name].program))
         shape = settings.decoder == "eisner", settings.multi_root
         return GraphSearch(self.pruner(), Parts(*groups), labeller, *shape, settings.loss, settings.margin)
-
-
-def check_templates(settings: Settings, templates: TemplateSet) -> None:
-    if settings.has_lstm or templates.family == "lstm":
-        return _check_for_lstms(settings, templates)
-    if templates.family == settings.family == "pcfg" and (
-        templates.main[1:] or not _is_plain(templates.main[0])
-    ):
-        raise FastparseError(f"{settings.templates}: a grammar's terminals are one attribute, such as w.tag")
-    if templates.family != settings.family:
-        usable = " or ".join([name for name, family in DECODERS.items() if family == templates.family][:2])
-        raise FastparseError(
-            f"{settings.templates}: the decoder {settings.decoder} cannot use "
-            f"'{template_text(templates.main[-1])}' or the other {templates.family} templates here; "
-            f"choose other --templates, or --decoder {usable}"
-        )
-    higher = [template for template in templates.main if not part_kind(template).is_first_order]
-    if higher and settings.loss != "hinge":
-        raise FastparseError(
-            f"{settings.templates}: {settings.learner} sums over single arcs, so it cannot use "
-            f"'{template_text(higher[0])}'; remove the templates with g, sib or sib2, or use --learner hinge"
-        )
-    if settings.learner == "mlp":
-        _check_for_networks(settings, templates)
-
-
-def _is_plain(template: Template) -> bool:
-    return len(template) == 1 and not template[0].paths[0].links and not isinstance(template[0].what, str)
-
-
-def _check_for_lstms(settings: Settings, templates: TemplateSet) -> None:
-    if not settings.has_lstm or templates.family != "lstm":
-        raise FastparseError(
-            f"{settings.templates}: the LSTM presets, and only they, take files with '@parser lstm'"
-        )
-    for template in templates.main:
-        if not _is_plain(template):
-            raise FastparseError(
-                f"{settings.templates}: an LSTM finds conjunctions and neighbours itself, so it cannot use "
-                f"'{template_text(template)}'; give each attribute of w a line of its own"
-            )
-
-
-def _check_for_networks(settings: Settings, templates: TemplateSet) -> None:
-    for template in templates.main:
-        if len(template) > 1 and part_kind(template).segment:
-            raise FastparseError(
-                f"{settings.templates}: mlp averages the embeddings of a segment's words, so it cannot use "
-                f"'{template_text(template)}'; give the segment a line of its own, or use --learner hinge"
-            )
-    if max(len(templates.main), len(templates.labels)) > _MAX_NETWORK_TEMPLATES:
-        raise FastparseError(
-            f"{settings.templates}: mlp takes at most {_MAX_NETWORK_TEMPLATES} templates in a section"
-        )

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any, overload
 
-from fastparse.corpus.batch import Batch, Column
+from fastparse.corpus.batch import Batch
 from fastparse.corpus.files import STANDARD_STREAM, FilePath, as_paths, open_output, replace_atomically
 from fastparse.errors import FastparseError, require
 from fastparse.pipeline.folder import Folder, files_in, is_folder
@@ -24,7 +24,7 @@ class Parser:
     """Made by `fastparse.train` or `fastparse.load`. Threads may share one, and it can be pickled."""
 
     def __init__(self, pipeline: Pipeline) -> None:
-        self._pipeline, self._model = pipeline, pipeline.parser
+        self._pipeline = pipeline
         self._jobs: dict[Options, Job] = {}  # kept, so that each warns only once
 
     @overload
@@ -148,13 +148,6 @@ class Parser:
         from fastparse.pipeline.cluster import on_cluster
 
         return on_cluster(scheduler, self._stored, options)
-
-    def _sentence_texts(self, text: str) -> Iterator[str]:
-        """The tokens of each sentence, run together; nothing, without a tokenizer."""
-        if self._pipeline.steps and isinstance(job := self._job(Options(text=True)), DependencyJob):
-            for batch in job.chunks_of_text(text):
-                forms = batch.column(Column.FORM)
-                yield from ("".join(forms[start:end]) for start, end in batch.spans.tolist())
 
 
 def _sentences(job: Job, batches: Iterable[Batch], threads: int) -> Iterator[Sentence]:

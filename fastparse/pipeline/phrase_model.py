@@ -12,8 +12,8 @@ from fastparse.learners.guide import Guide
 from fastparse.phrase.forest import as_batch, with_phrases
 from fastparse.phrase.pcfg import PCFG
 from fastparse.phrase.search import MAX_KINDS, MAX_WORDS, SpanSearch
+from fastparse.pipeline.compatibility import check_templates
 from fastparse.pipeline.component import Component, Purpose, Task
-from fastparse.pipeline.model import check_templates
 from fastparse.templates.attributes import hash_attributes
 from fastparse.templates.part_kinds import PartKind, by_kind
 from fastparse.templates.program import Program

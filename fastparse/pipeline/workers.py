@@ -22,14 +22,14 @@ class _Later(NamedTuple):
 
 class Workers(NamedTuple):
     submit: Callable[[Chunk], Promise]
-    capacity: Callable[[], int]  # how many chunks to have under way
+    capacity: int  # how many chunks to have under way
 
     def promises(self, chunks: Iterable[Chunk | Exception | None]) -> Iterator[Promise | Exception | None]:
         """One for each chunk. Anything else is a mark, and keeps its place."""
         running: deque[Promise | Exception | None] = deque()
         for chunk in chunks:
             running.append(chunk if chunk is None or isinstance(chunk, Exception) else self.submit(chunk))
-            while len(running) > self.capacity():
+            while len(running) > self.capacity:
                 yield running.popleft()
         yield from running
 
@@ -52,13 +52,13 @@ def until_fault(chunks: Iterable[Chunk]) -> Iterator[Chunk | Exception]:
 @contextlib.contextmanager
 def on_threads(parse: Callable[[Chunk], bytes], threads: int) -> Iterator[Workers]:
     if threads == 1:
-        yield Workers(lambda chunk: _Later(functools.partial(parse, chunk)), lambda: 0)
+        yield Workers(lambda chunk: _Later(functools.partial(parse, chunk)), 0)
         return
     from concurrent.futures import ThreadPoolExecutor
 
     pool = ThreadPoolExecutor(threads)
     try:
-        yield Workers(lambda chunk: pool.submit(parse, chunk), lambda: 2 * threads)
+        yield Workers(lambda chunk: pool.submit(parse, chunk), 2 * threads)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from importlib import resources
 from pathlib import Path
 
+from fastparse.corpus.files import FilePath
 from fastparse.errors import FastparseError, error_at, suggestion
 from fastparse.templates.atoms import ARC_DIRECTION, SCOPES, Atom, Attribute, Template, template_text
 from fastparse.templates.grammar import ConjunctionReader
@@ -26,6 +27,7 @@ _SHIPPED = "fastparse.feature_templates"
 class TemplateSet:
     """Templates are distinct and sorted by their canonical text, so a file's order changes nothing."""
 
+    name: str  # as the user gave it
     source: str
     family: str
     main: tuple[Template, ...]
@@ -50,8 +52,9 @@ def shipped_names() -> list[str]:
     return sorted(file.name.removesuffix(".txt") for file in files if file.name.endswith(".txt"))
 
 
-def load_templates(name_or_path: str) -> TemplateSet:
+def load_templates(given: FilePath) -> TemplateSet:
     """A shipped name wins over a file of that name; write ./NAME for the file."""
+    name_or_path = os.fspath(given)
     if (name := name_or_path.lower()) in shipped_names():
         return parse_templates(shipped_source(name), name)
     if not os.path.exists(name_or_path):
@@ -89,7 +92,7 @@ def parse_templates(source: str, name: str) -> TemplateSet:
     labelling = (sections.get("@labels") or main) if "@labels" in SCOPES[reader.family] else {}
     labels = {label_template(template) for template in labelling}
     return TemplateSet(
-        "\n".join(lines), reader.family, _ordered(main), _ordered(labels), _ordered(pruning), sections
+        name, "\n".join(lines), reader.family, _ordered(main), _ordered(labels), _ordered(pruning), sections
     )
 
 

@@ -6,13 +6,11 @@ from typing import NamedTuple
 
 from fastparse.text.edits import comparable
 
-AS_IT_IS, FIRST_LOWER, ALL_LOWER = range(3)
-
 
 class Script(NamedTuple):
     """Change the case, then replace both ends. A `whole` script fits only the form that is its old end."""
 
-    case: int = AS_IT_IS
+    case: int = 0  # as it is; 1 lowers the first letter, and 2 all
     old_start: str = ""
     new_start: str = ""
     old_end: str = ""

@@ -1,6 +1,5 @@
 """From a user's arguments to the settings and templates of the parsers to train."""
 
-import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -12,7 +11,10 @@ from fastparse.pipeline.model_file import Pipeline
 from fastparse.pipeline.phrase_model import PhraseModel
 from fastparse.pipeline.settings import Settings
 from fastparse.templates.template_set import TemplateSet, load_templates
-from fastparse.training.presets import VOTES, choose_settings, continued
+from fastparse.training.overrides import choose_settings, continued
+from fastparse.training.presets import VOTES
+
+Templates = TemplateSet | FilePath | None
 
 
 class Member(NamedTuple):
@@ -26,17 +28,16 @@ class Member(NamedTuple):
 
 
 def configure(
-    preset: str | None, templates: FilePath | None, hyperparameters: Mapping[str, Any] | None, **flags: Any
+    preset: str | None, templates: Templates, hyperparameters: Mapping[str, Any] | None, **flags: Any
 ) -> tuple[Settings, TemplateSet]:
-    name = None if templates is None else os.fspath(templates)
-    own = None if name is None else load_templates(name)
-    settings = choose_settings(preset, own.family if own else None, hyperparameters, templates=name, **flags)
+    own = templates if templates is None or isinstance(templates, TemplateSet) else load_templates(templates)
+    settings = choose_settings(preset, own, hyperparameters, **flags)
     return settings, own or load_templates(settings.templates)
 
 
 def configure_members(
     preset: str | None,
-    templates: FilePath | None,
+    templates: Templates,
     hyperparameters: Mapping[str, Any] | None,
     old: Pipeline | None = None,
     **flags: Any,

@@ -70,7 +70,7 @@ def make_examples(
     annotated = used & (heads != UNKNOWN) & (labels != UNKNOWN)
     labels = label_set.indices(names, labels)
 
-    misplaced = annotated & ((labels == UNKNOWN) | (label_set.masks()[(heads == 0).astype(int), labels] != 0))
+    misplaced = annotated & ((labels == UNKNOWN) | (label_set.masks[(heads == 0).astype(int), labels] != 0))
     if misplaced.any():
         log.warning(
             "%s: '%s' is the label of the root and of no other word; "

@@ -7,7 +7,7 @@ from fastparse.analysis.scores import check_trees
 from fastparse.corpus.treebank import Treebank
 from fastparse.errors import FastparseError
 from fastparse.learners.reranking import Graded, comparison
-from fastparse.pipeline.annotation import MAX_TREES
+from fastparse.pipeline.annotation import check_kbest
 from fastparse.pipeline.ensemble import MAX_MEMBERS, Reranker
 from fastparse.pipeline.model import Model
 from fastparse.pipeline.model_file import Pipeline, read_model
@@ -28,8 +28,7 @@ def train_reranker(
         raise FastparseError(
             f"reranking takes 2 to {MAX_MEMBERS} models; name them with --generator and --rescorer"
         )
-    if not 1 <= kbest <= MAX_TREES:
-        raise FastparseError(f"kbest must be from 1 to {MAX_TREES}, not {kbest}")
+    check_kbest(kbest)
     pipelines = [read_model(path) for path in paths]
     members = _members(paths, pipelines, len(generators))
     reranker, steps = Reranker(members, [1.0] * len(paths), len(generators), kbest), pipelines[0].steps

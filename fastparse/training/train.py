@@ -1,19 +1,19 @@
 """From a user's arguments to a trained parser."""
 
 import logging
-import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from fastparse.analysis.scores import compare
-from fastparse.corpus.brackets import are_brackets, read_treebank
+from fastparse.corpus.brackets import are_brackets, checked_format, read_treebank
 from fastparse.corpus.files import FilePath, as_paths
 from fastparse.corpus.treebank import Treebank
 from fastparse.corpus.vectors import Vectors, read_vectors
 from fastparse.errors import FastparseError
+from fastparse.pipeline.compatibility import check_templates
 from fastparse.pipeline.ensemble import Vote
 from fastparse.pipeline.lstm_model import model_class
-from fastparse.pipeline.model import Model, check_templates
+from fastparse.pipeline.model import Model
 from fastparse.pipeline.model_file import Pipeline, read_model
 from fastparse.pipeline.parser import Parser
 from fastparse.pipeline.phrase_model import PhraseModel
@@ -77,7 +77,7 @@ def train(
     pretrained = None if vectors is None else read_vectors(vectors)
     if members[0].settings.is_phrasal:
         given = {"--text": text, "--skip-invalid": skip_invalid, "--multi-root": multi_root}
-        given["--format conllu"] = not are_brackets([], format or "brackets")
+        given["--format conllu"] = checked_format(format) == "conllu"
         for flag in filter(given.get, given):
             raise FastparseError(f"{flag} is for dependencies, and this trains on phrases")
         return Parser(Pipeline(_fit_phrases(members[0], paths, dev, encoding, pretrained)))
@@ -134,16 +134,16 @@ def fit_members(
     return vote
 
 
-def _by_component(files: list[FilePath], text: bool) -> tuple[FilePath | None, dict[str, TemplateSet]]:
-    """The parser's template file, and the templates of each step that has its own."""
-    found: dict[str, FilePath] = {}
-    for file in files:
-        family = load_templates(os.fspath(file)).family
-        component = family if text and family in STEPS else "parser"
-        if component in found:
-            raise FastparseError(f"{file}: {found[component]} already holds the templates of the {component}")
-        found[component] = file
-    return found.pop("parser", None), {name: load_templates(os.fspath(file)) for name, file in found.items()}
+def _by_component(files: list[FilePath], text: bool) -> tuple[TemplateSet | None, dict[str, TemplateSet]]:
+    """The parser's templates, and those of each step that has its own."""
+    found: dict[str, TemplateSet] = {}
+    for own in map(load_templates, files):
+        component = own.family if text and own.family in STEPS else "parser"
+        if found.setdefault(component, own) is not own:
+            raise FastparseError(
+                f"{own.name}: {found[component].name} already holds the templates of the {component}"
+            )
+    return found.pop("parser", None), found
 
 
 def _fit(trainer: TreeTrainer, vectors: Vectors | None, start: Model | None) -> Model:

@@ -13,9 +13,10 @@ from fastparse.corpus.batch import UNKNOWN
 from fastparse.corpus.mirror import Mirror
 from fastparse.corpus.treebank import Treebank
 from fastparse.errors import FastparseError
+from fastparse.pipeline.compatibility import check_templates
 from fastparse.pipeline.labels import LabelSet
 from fastparse.pipeline.lstm_model import model_class
-from fastparse.pipeline.model import Model, check_templates
+from fastparse.pipeline.model import Model
 from fastparse.pipeline.settings import Settings
 from fastparse.templates.template_set import TemplateSet
 from fastparse.templates.words import Words

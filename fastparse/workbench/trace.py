@@ -55,10 +55,7 @@ def _of_oracle(sentence: Batch) -> Iterator[_Row]:
         raise tree.error(
             int(unknown.argmax()), "HEAD is _, and the oracle needs a whole tree; or name a model with -m"
         )
-    try:
-        moves = derivation(tree.heads.tolist(), multi_root=tree.heads.tolist().count(0) > 1)
-    except ValueError:
-        raise tree.error(0, "the tree needs more than eight swaps for each word") from None
+    moves = derivation(tree.heads.tolist(), multi_root=tree.heads.tolist().count(0) > 1)
     return _transitions(sentence, sentence.column(Column.DEPREL), ((action, []) for action, _, _ in moves))
 
 
@@ -80,7 +77,7 @@ def _of_model(sentence: Batch, model: Model, explain: bool) -> Iterator[_Row]:
 
     def reasons_for(action: int, legal: list[int], label: int) -> list[str]:
         below_root = names[label] in model.labels.below_root and len(legal) - (Action.SHIFT in legal) == 1
-        allowed = np.flatnonzero(model.labels.masks()[int(below_root)] == 0).tolist()
+        allowed = np.flatnonzero(model.labels.masks[int(below_root)] == 0).tolist()
         return explainer.choice("actions", ACTION_NAMES, action, legal) + explainer.choice(
             "labels", names, label, allowed
         )

@@ -67,5 +67,5 @@ def test_maxent_agrees_with_logistic_regression(write):
     labels = Instances(fastparse.read(data), templates=templates).labels
     expected = LogisticRegression(C=1e6).fit(labels.X, labels.y).predict_proba(labels.X)
     keys = labels._columns.keys[labels.X.indices].reshape(-1, 2)
-    found = np.exp(parser._model.guides["labels"].predict(keys)[:, 1:])
+    found = np.exp(parser._pipeline.parser.guides["labels"].predict(keys)[:, 1:])
     assert np.abs(found / found.sum(axis=1, keepdims=True) - expected).max() < 0.02

@@ -118,7 +118,7 @@ def test_segments_are_mean_embeddings(write, monkeypatch):
     templates = write("@parser graph\n{h,d}.form\n{before,between,after}(h,d).form", "t")
     model = fastparse.train(
         write(noise_treebank(200, 1)), preset="pei2015", templates=templates, epochs=1
-    )._model
+    )._pipeline.parser
     attributes = model.encode(as_batch([fastparse.Sentence.from_words([f"w{i}" for i in range(7)])]))
     words = Words(attributes, [[0, 7]], np.int32([4, 4, 7, 0, 2, 5, 4]))
     compiled = model.decoder().score(words)
@@ -150,7 +150,9 @@ VECTORS = "otter 1 0 0.5\nmarten 1 0 0.5\nNew York 0 -1 2e-1\n"
 @pytest.mark.parametrize("size", [2, 3, 8])
 def test_vectors_give_unseen_words_an_embedding(write, size):
     vectors, settings = write(f"3 3\n{VECTORS}", "v"), {"embedding": size, "rate": 1e-9}
-    model = fastparse.train(SAMPLE, preset="mlp", vectors=vectors, epochs=1, hyperparameters=settings)._model
+    model = fastparse.train(
+        SAMPLE, preset="mlp", vectors=vectors, epochs=1, hyperparameters=settings
+    )._pipeline.parser
     program, stored = model.tasks["actions"].program, model.guides["actions"].arrays()
     template = next(t for t, atoms in enumerate(program.templates) if atoms[0].text == "s0.lower")
     attributes = model.encode(as_batch([fastparse.Sentence.from_words(["Otter", "marten", "new york"])]))

@@ -41,12 +41,12 @@ def test_the_learner_is_only_a_loss():
     plain, crf = (
         fastparse.train(SAMPLE, preset="dozat2017", learner=each, epochs=1) for each in (None, "crf")
     )
-    assert (plain._model.settings.loss, crf._model.settings.loss) == ("local", "global")
-    assert plain._model.settings.rate == crf._model.settings.rate
+    assert (plain._pipeline.parser.settings.loss, crf._pipeline.parser.settings.loss) == ("local", "global")
+    assert plain._pipeline.parser.settings.rate == crf._pipeline.parser.settings.rate
 
 
 def test_padding_changes_no_score(biaffine):
-    model, sentences = fastparse.load(biaffine)._model, list(fastparse.read(SAMPLE))
+    model, sentences = fastparse.load(biaffine)._pipeline.parser, list(fastparse.read(SAMPLE))
 
     def scores(batch):
         return model.score(Words(model.encode(batch), batch.spans, batch.heads()))
@@ -57,7 +57,7 @@ def test_padding_changes_no_score(biaffine):
 
 def test_confidence_is_the_marginal_over_all_trees(biaffine):
     parser, sentence = fastparse.load(biaffine), Sentence.from_words(["frog", "frog", "a"], upos=["X"] * 3)
-    model, trees = parser._model, np.int32(all_trees(3, False, True))
+    model, trees = parser._pipeline.parser, np.int32(all_trees(3, False, True))
     words = Words(
         np.tile(model.encode(as_batch([sentence])), (9, 1)), np.arange(9)[:, None] * 3 + [0, 3], trees.ravel()
     )
@@ -85,7 +85,7 @@ def test_going_on_keeps_what_was_learned(biaffine, write, tmp_path):
     new = write(conllu([2, 0], ["brand-new", "root"]))
     parser = fastparse.train(new, init=biaffine, epochs=1, hyperparameters={"rate": 1e-4})
     parser.parse_file(SAMPLE, tmp_path / "parsed")
-    assert "brand-new" in parser._model.labels.names
+    assert "brand-new" in parser._pipeline.parser.labels.names
     assert fastparse.evaluate(SAMPLE, tmp_path / "parsed")["LAS"] > 90
 
 
@@ -98,7 +98,7 @@ def test_the_language_model_is_a_distribution_that_favours_its_data(write):
     path = write("".join(conllu(heads, forms=[*forms]) for heads, forms in data) * 10)
     model = fastparse.train(
         path, preset="choe-charniak2016", epochs=150, hyperparameters=TINY | {"dropout": 0}
-    )._model
+    )._pipeline.parser
 
     def chance(heads, forms):
         batch = as_batch([Sentence(conllu(heads, forms=[*forms]))])

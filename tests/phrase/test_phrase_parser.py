@@ -77,7 +77,7 @@ def test_brackets_and_spaces_in_words_are_escaped(linear):
 def test_the_grammar_takes_the_likelier_reading(write):
     low, high = "(S (V v) (NP (N n) (P p)))\n", "(S (VP (V v) (N n)) (P p))\n"
     for common, rare in ((low, high), (high, low)):
-        model = fastparse.train(write(common * 3 + rare), preset="pcfg")._model
+        model = fastparse.train(write(common * 3 + rare), preset="pcfg")._pipeline.parser
         assert str(model.parse(list(read_trees([rare], "f")))[0]) == f"( {common.strip()})"
 
 
@@ -89,7 +89,7 @@ def test_the_span_address_reads_all_its_words_in_order(write):
         templates=write("@parser phrase\nspan.form", "t.txt"),
         learner="hinge",
         hyperparameters={"least_ratio": 1e-300, "trust": 0},
-    )._model
+    )._pipeline.parser
     trees = list(read_trees(["(X (T y) (T x) (T b) (T a) (T x))" + text], "f"))
     assert [tree.brackets[-1] for tree in model.parse(trees)] == [(1, 5, "B"), (0, 4, "A"), (0, 4, "B")]
 

@@ -56,7 +56,7 @@ def test_the_elected_tree_has_the_most_votes(n, seed, multi_root):
 
 def test_a_label_is_chosen_by_those_who_chose_its_arc(parser):
     names = ["a", "b", "root"]
-    member = dataclasses.replace(parser._model, labels=LabelSet(names, ["a", "b"], ["root"]))
+    member = dataclasses.replace(parser._pipeline.parser, labels=LabelSet(names, ["a", "b"], ["root"]))
     ballots = [([3, 3, 0], "aa"), ([3, 3, 0], "ab"), ([2, 3, 0], "bb"), ([3, 1, 0], "ba"), ([2, 1, 0], "ba")]
     trees = [Trees(np.int32(heads), names, np.int32([*map(names.index, own), 2])) for heads, own in ballots]
     heads, _, labels = Vote([member] * 5, [1] * 5).elected(trees, np.int32([[0, 3]]))
@@ -70,7 +70,7 @@ def test_the_mirror():
 
 
 def test_every_member_learns_and_the_vote_parses_raw_text(accurate, tmp_path):
-    vote = fastparse.load(accurate)._model
+    vote = fastparse.load(accurate)._pipeline.parser
     assert [member.backwards for member in vote.members] == [False, False, False, True, True]
     assert all(member.facts["dev"]["UAS"] > 60 for member in vote.members)
     run("parse", SAMPLE, "-m", accurate, "--retag", "-o", tmp_path / "parsed")
@@ -81,8 +81,8 @@ def test_every_member_learns_and_the_vote_parses_raw_text(accurate, tmp_path):
 
 def test_a_vote_goes_on_and_takes_settings(accurate):
     old, new = (
-        fastparse.load(accurate)._model,
-        fastparse.train(SAMPLE, init=accurate, epochs=1, seed=5)._model,
+        fastparse.load(accurate)._pipeline.parser,
+        fastparse.train(SAMPLE, init=accurate, epochs=1, seed=5)._pipeline.parser,
     )
     assert [(m.backwards, m.settings.seed) for m in new.members] == [(m.backwards, 5) for m in old.members]
     assert new.weights == old.weights
@@ -124,7 +124,7 @@ def test_a_model_scores_its_own_trees_as_its_search_did(noisy, write, preset):
     graph = preset in ("crf", "third-order")
     model = fastparse.train(
         noisy / "train", preset=preset, decoder=None if graph else "arc-standard", epochs=2
-    )._model
+    )._pipeline.parser
     batch = Treebank.read([write(noise_treebank(30, 3, max_words=8 if graph else 2))]).joined()
     parses, _ = Annotator(model, False, 2, False).parses(batch)
     for heads, labels, scores in zip(parses.heads, parses.labels, parses.scores, strict=True):

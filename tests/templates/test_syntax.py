@@ -124,6 +124,6 @@ def test_reordering_a_file_changes_no_weight(write):
     weights = []
     for seed in (1, 2):
         random.Random(seed).shuffle(lines)
-        model = fastparse.train(SAMPLE, templates=write("\n".join(lines), "t.txt"), epochs=2)._model
+        model = fastparse.train(SAMPLE, templates=write("\n".join(lines), "t.txt"), epochs=2)._pipeline.parser
         weights.append([guide.arrays()["weights"].tobytes() for guide in model.guides.values()])
     assert weights[0] == weights[1]

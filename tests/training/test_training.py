@@ -50,7 +50,9 @@ def test_the_data_chooses_the_graph_decoder(write, caplog, tmp_path, heads, deco
     assert f"decoder: {decoder}" in caplog.text
     assert "pruning keeps 100.00% of the gold arcs in dev" in caplog.text
     assert scores(parser, path, tmp_path)["LAS"] == 100
-    assert fastparse.train(path, preset="mcdonald2006", decoder="MST")._model.settings.decoder == "mst"
+    assert (
+        fastparse.train(path, preset="mcdonald2006", decoder="MST")._pipeline.parser.settings.decoder == "mst"
+    )
 
 
 @pytest.mark.parametrize("preset", ["crf", "third-order", "maxent"])
@@ -62,8 +64,8 @@ def test_several_roots_are_learned(write, tmp_path, preset):
 def test_early_stopping_keeps_the_best_epoch(write, tmp_path):
     dev = write(noise_treebank(50, 2), "dev")
     parser = fastparse.train(write(noise_treebank(50, 1)), dev=dev, epochs=500)
-    facts = parser._model.facts
-    assert facts["epochs"]["run"] == facts["epochs"]["kept"] + parser._model.settings.patience
+    facts = parser._pipeline.parser.facts
+    assert facts["epochs"]["run"] == facts["epochs"]["kept"] + parser._pipeline.parser.settings.patience
     assert [scores(parser, dev, tmp_path)[name] for name in ("UAS", "LAS", "CLAS")] == [
         *facts["dev"].values()
     ]

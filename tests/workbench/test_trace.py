@@ -55,7 +55,9 @@ def test_the_weights_of_the_arcs_add_up_to_the_score(tmp_path, monkeypatch, pres
     monkeypatch.setattr(explanation, "SHOWN", 0)
     output = run("trace", SAMPLE, "-m", tmp_path / "m", "--sentence", 3, "--explain").stdout
     batch = as_batch([parser.parse(list(fastparse.read(SAMPLE))[2])])
-    (score,) = parser._model.decoder().score(Words(parser._model.encode(batch), batch.spans, batch.heads()))
+    (score,) = parser._pipeline.parser.decoder().score(
+        Words(parser._pipeline.parser.encode(batch), batch.spans, batch.heads())
+    )
     assert sum(map(float, re.findall(r"score: (\S+)", output))) == pytest.approx(score, abs=0.05)
 
 
