@@ -13,6 +13,7 @@ cdef struct Chart:
     int size
     bint single_root, soft
     double* inside
+    int* reach     # two for each head: its farthest possible dependents, on the left and on the right
     double* flow   # the probability that the tree uses an item; without `soft`, 0 or 1
 
 
@@ -37,8 +38,9 @@ cdef inline Rule under_arc(const Chart* chart, int i, int j) noexcept nogil:
 
 cdef inline Rule completion(const Chart* chart, int head, int end) noexcept nogil:
     """An arc to the outermost dependent, and that word's own complete span."""
-    cdef int first = head + 1 if head < end else end
-    return Rule(incomplete(chart, head, first), complete_by_end(chart, first, end), abs(end - head))
+    cdef int first = head + 1 if head < end else max(end, chart.reach[2 * head])
+    cdef int last = min(end, chart.reach[2 * head + 1]) if head < end else head - 1
+    return Rule(incomplete(chart, head, first), complete_by_end(chart, first, end), last - first + 1)
 
 
 cdef double eisner(const double* scores, int size, bint single_root, bint soft, double* arcs,
@@ -49,7 +51,7 @@ cdef double eisner(const double* scores, int size, bint single_root, bint soft, 
     """
     cdef size_t n_bytes = 3 * size * size * sizeof(double)
     cdef Chart chart = Chart(size, single_root, soft, <double*>take(arena, n_bytes),
-                             <double*>take(arena, n_bytes))
+                             <int*>take(arena, 2 * size * sizeof(int)), <double*>take(arena, n_bytes))
     fill_inside(&chart, scores)
     cdef double total = chart.inside[complete(&chart, 0, size - 1)]
     memset(chart.flow, 0, n_bytes)
@@ -65,11 +67,16 @@ cdef void fill_inside(Chart* chart, const double* scores) noexcept nogil:
     cdef double right, left, under
     for i in range(size):
         set_complete(chart, i, i, 0)
+        chart.reach[2 * i] = chart.reach[2 * i + 1] = i
     for width in range(1, size):
         for i in range(size - width):
             j = i + width
             right, left = scores[j * size + i], scores[i * size + j] if i else -INFINITY
-            under = total_of(chart, under_arc(chart, i, j)) if max(right, left) > -INFINITY else 0
+            under = 0
+            if max(right, left) > -INFINITY:
+                under = total_of(chart, under_arc(chart, i, j))
+                chart.reach[2 * i + 1] = j if right > -INFINITY else chart.reach[2 * i + 1]
+                chart.reach[2 * j] = i if left > -INFINITY else chart.reach[2 * j]
             chart.inside[incomplete(chart, i, j)] = under + right
             chart.inside[incomplete(chart, j, i)] = under + left
             set_complete(chart, i, j, total_of(chart, completion(chart, i, j)))

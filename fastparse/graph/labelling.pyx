@@ -2,9 +2,18 @@
 
 from fastparse.graph.graph cimport NOBODY
 from fastparse.graph.part_scorer cimport show_relatives
-from fastparse.graph.tree cimport part_of
+from fastparse.graph.tree cimport part_of, plant
+from fastparse.simd.dispatch cimport ROWS
 from fastparse.templates.arena cimport take
+from fastparse.templates.lanes cimport Lane
 from fastparse.templates.node cimport LEFT, RIGHT, Link, Node, attach, set_label
+
+
+cdef struct Labelling:
+    Sentence* sentence
+    Tree tree
+    const int* next   # the word to label, in a list that is read backwards and starts with the root
+    int label
 
 
 cdef int label_tree(Labeller labeller, Sentence* sentence, const Tree* tree, bint learn, float* confidence,
@@ -12,22 +21,65 @@ cdef int label_tree(Labeller labeller, Sentence* sentence, const Tree* tree, bin
     """Write the sentence's unknown labels, and if asked, their probabilities. To `learn`, only read."""
     if labeller is None:
         return 0
-    cdef int* order = breadth_first(tree, arena)
-    cdef Node* nodes = sentence.nodes
-    cdef int i, word, head, label
-    for i in range(tree.size - 1, 0, -1):
-        attach(nodes + tree.head[order[i]], nodes + order[i], side_of(tree, order[i]))
-    for i in range(tree.size - 1, 0, -1):
-        word, head, label = order[i], tree.head[order[i]], sentence.labels[order[i] - 1]
-        if learn or label < 0:
-            show_relatives(labeller.scorer.features, 0, sentence, part_of(tree, word))
-            labeller.ask(nodes + head, nodes + word, &label, learn)
-            labeller.answer(learn)
+    cdef Labelling one
+    cdef int word
+    cdef bint is_given
+    start(&one, sentence, tree, arena)
+    while word := one.next[0]:
+        is_given = sentence.labels[word - 1] >= 0
+        step(labeller, &one, 1, learn)
         if confidence:
-            confidence[word - 1] = labeller.confidence(0) if sentence.labels[word - 1] < 0 else 1
-        set_label(nodes + head, nodes + word, side_of(tree, word), label)
+            confidence[word - 1] = 1 if is_given else labeller.confidence(0)
+    return 0
+
+
+cdef int label_trees(Labeller labeller, Lanes lanes) except -1 nogil:
+    """Write the unknown labels of many trees. One label waits for another, so only sentences fill a block."""
+    cdef Labelling rows[ROWS]
+    cdef Lane* lane
+    cdef Tree tree
+    cdef int row
+    while labeller is not None:
+        while lane := lanes.admit():
+            plant(&tree, lane.sentence.heads, lane.sentence.n, &lane.arena)
+            start(&rows[lanes.n_rows - 1], &lane.sentence, &tree, &lane.arena)
+        if lanes.n_rows == 0:
+            break
+        step(labeller, rows, lanes.n_rows, False)
+        for row in range(lanes.n_rows - 1, -1, -1):
+            if rows[row].next[0] == 0:
+                rows[row] = rows[lanes.release(row)]
+    return 0
+
+
+cdef int start(Labelling* own, Sentence* sentence, const Tree* tree, Arena* arena) except -1 nogil:
+    cdef int* order = breadth_first(tree, arena)
+    cdef int i
+    for i in range(sentence.n, 0, -1):
+        attach(sentence.nodes + tree.head[order[i]], sentence.nodes + order[i], side_of(tree, order[i]))
+    own[0] = Labelling(sentence, tree[0], order + sentence.n, 0)
+    return 0
+
+
+cdef int step(Labeller labeller, Labelling* rows, int n_rows, bint learn) except -1 nogil:
+    cdef Labelling* own
+    cdef Node* nodes
+    cdef int row, word
+    for row in range(n_rows):
+        own = rows + row
+        word, nodes = own.next[0], own.sentence.nodes
+        own.label = own.sentence.labels[word - 1]
+        if learn or own.label < 0:
+            show_relatives(labeller.scorer.features, labeller.n_rows, own.sentence, part_of(&own.tree, word))
+            labeller.ask(nodes + own.tree.head[word], nodes + word, &own.label, learn)
+    labeller.answer(learn)
+    for row in range(n_rows):
+        own = rows + row
+        word, nodes = own.next[0], own.sentence.nodes
+        set_label(nodes + own.tree.head[word], nodes + word, side_of(&own.tree, word), own.label)
         if not learn:
-            sentence.labels[word - 1] = label
+            own.sentence.labels[word - 1] = own.label
+        own.next -= 1
     return 0
 
 

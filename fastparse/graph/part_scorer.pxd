@@ -24,6 +24,7 @@ cdef class PartScorer:
     cdef int attribute
     cdef const Sentence* sentence
     cdef int* repeats          # for each word, the last one before it with the same attribute
+    cdef int* distinct         # scratch for one segment
     cdef const int[:, ::1] bags  # a network's segments: the template, which segment, the attribute, the seed
     cdef const int[::1] spelled  # the attributes that templates read of a whole span
     cdef int n_attributes

@@ -49,6 +49,7 @@ cdef class PartScorer:
                 keys[word] = (nodes[word].attributes[self.bags[bag, 2]] ^ self.bags[bag, 3]) * 0x9E3779B1U
         if self.segment:
             self.repeats = <int*>take(arena, (sentence.n + 1) * sizeof(int))
+            self.distinct = <int*>take(arena, (sentence.n + 1) * sizeof(int))
             for word in range(1, sentence.n + 1):
                 last = word - 1
                 while last and nodes[last].attributes[column] != nodes[word].attributes[column]:
@@ -96,11 +97,13 @@ cdef class PartScorer:
 
     cdef int queue_segment(self, Part part, double* total, float gradient) except -1 nogil:
         cdef Gap gap = gap_of(self.segment, part.head, part.dependent, self.sentence.n)
-        cdef int word
-        for word in range(gap.low + 1, gap.high):
-            if self.repeats[word] <= gap.low:
-                self.scorer.features.anchor(SEGMENT, self.n_rows, self.sentence.nodes + word)
-                self.queue(part, total, gradient)
+        cdef int word, i, count = 0
+        for word in range(gap.low + 1, gap.high):  # listed first, as a branch here would be a coin toss
+            self.distinct[count] = word
+            count += self.repeats[word] <= gap.low
+        for i in range(count):
+            self.scorer.features.anchor(SEGMENT, self.n_rows, self.sentence.nodes + self.distinct[i])
+            self.queue(part, total, gradient)
         return 0
 
     cdef int flush(self) except -1 nogil:

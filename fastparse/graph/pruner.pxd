@@ -20,6 +20,8 @@ cdef class Pruner:
     cdef int prune(self, const Sentence* sentence, Tree* given, Shape shape, double penalty, Graph* graph,
                    Arena* arena) except -1 nogil
     cdef void keep_best(self, double* scores, int size, double penalty, double* best) noexcept nogil
+    cdef void keep_most(self, double* scores, int size, double least, double penalty,
+                        double* best) noexcept nogil
 
 
 cdef void head_gradient(const double* scores, int size, const int32_t* heads, double* gradient) noexcept nogil

@@ -98,10 +98,21 @@ cdef class Pruner:
 
     cdef void keep_best(self, double* scores, int size, double penalty, double* best) noexcept nogil:
         cdef double least = -INFINITY
-        cdef int head, at, count = 0
+        cdef int head, count = 0
         for head in range(size):
             least = max(least, scores[head] - self.gap)
-        for head in range(size):  # an insertion sort of the few that are good enough
+        for head in range(size):
+            count += scores[head] >= least
+        if count > self.most_heads:
+            self.keep_most(scores, size, least, penalty, best)
+            return
+        for head in range(size):  # with no branch, as it would be a coin toss
+            scores[head] = scores[head] * self.trust if scores[head] >= least else scores[head] - penalty
+
+    cdef void keep_most(self, double* scores, int size, double least, double penalty,
+                        double* best) noexcept nogil:
+        cdef int head, at, count = 0
+        for head in range(size):  # an insertion sort of those that are good enough
             if scores[head] >= least:
                 at = min(count, self.most_heads - 1)
                 count = at + 1

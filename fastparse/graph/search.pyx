@@ -11,7 +11,7 @@ from fastparse.corpus.batch cimport UNKNOWN
 from fastparse.graph.first_order cimport Shape, marginals
 from fastparse.graph.graph cimport Arc, Graph, copied_scores, fix_heads, is_whole
 from fastparse.graph.inference cimport find_tree
-from fastparse.graph.labelling cimport label_tree
+from fastparse.graph.labelling cimport label_tree, label_trees
 from fastparse.graph.parts cimport Parts
 from fastparse.graph.pruner cimport Pruner, head_gradient
 from fastparse.graph.ranking cimport Ranked, rank_trees
@@ -19,6 +19,7 @@ from fastparse.graph.tree cimport Tree, is_projective, part_of, plant
 from fastparse.learners.labeller cimport Labeller
 from fastparse.learners.scorer cimport HINGE, LOCAL, Loss, loss_named
 from fastparse.templates.arena cimport Arena, free_blocks, reuse, take
+from fastparse.templates.lanes cimport Lanes
 from fastparse.templates.words cimport Sentence, Words
 
 cdef double LAST_RESORT = 1e6  # what a pruned arc loses, when the candidates form too few trees
@@ -52,13 +53,15 @@ cdef class GraphSearch:
     def parse(self, Words words):
         cdef Tree tree
         cdef int index, word
+        cdef Lanes lanes = Lanes()
+        lanes.open(words, False)
         with nogil:
             for index in range(words.spans.shape[0]):
                 self.start(words, index, False, INFINITY)
                 self.search(&tree)
                 for word in range(self.sentence.n):
                     self.sentence.heads[word], self.sentence.labels[word] = tree.head[word + 1], UNKNOWN
-                label_tree(self.labeller, &self.sentence, &tree, False, NULL, &self.arena)
+            label_trees(self.labeller, lanes)
 
     def rank(self, Words words, parses, temperatures=None):
         """Fill `parses` with the best trees that keep what `words` gives. Temperatures ask for confidence."""

@@ -1,82 +1,79 @@
 """Scores a class as the sum of its parts, so that a rare tag learns from all that share its case or tense."""
 
 cimport cython
-from libc.stdint cimport int32_t, uint32_t
+from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
 from fastparse.learners.guide cimport Guide
-from fastparse.simd.dispatch cimport ROWS
+from fastparse.simd.dispatch cimport ROWS, Kernels, chosen_kernels
 
 import numpy as np
 
 
 @cython.final
 cdef class Factors:
-    """A trie of the classes' parts. Node 0 is the empty sum, and a node comes after its parent."""
+    """Each class's parts, as the kernel takes them."""
 
-    cdef readonly int n_parts
-    cdef const int32_t[::1] parent, part, leaf
+    cdef readonly int n_parts, n_classes
+    cdef const uint32_t[::1] code
 
     def __init__(self, classes):
-        parts, nodes, leaves = {}, {(0, -1): 0}, []
+        parts, code = {}, []
         for names in classes:
-            node = 0
-            for name in names:
-                node = nodes.setdefault((node, parts.setdefault(name, len(parts))), len(nodes))
-            leaves.append(node)
-        self.parent, self.part = np.int32(list(nodes)).T.copy()
-        self.leaf, self.n_parts = np.int32(leaves), len(parts)
+            code += [len(names), *[parts.setdefault(name, len(parts)) * ROWS for name in names]]
+        self.code, self.n_parts, self.n_classes = np.uint32(code), len(parts), len(classes)
 
 
 @cython.final
 cdef class Factored(Guide):
-    """One thread's view of a guide whose classes are the parts."""
+    """One thread's view of a guide whose classes are the parts. With `only_best`, scores are 1 or 0."""
 
+    cdef const Kernels* kernels
     cdef Guide parts
     cdef Factors factors
-    cdef float[:, ::1] of_parts, addends, sums
+    cdef bint only_best
+    cdef float[:, ::1] of_parts          # by row
+    cdef float[:, ::1] addends, sums     # with the rows side by side
 
-    def __init__(self, Guide parts, Factors factors):
-        super().__init__(parts.n_templates, len(factors.leaf))
-        self.parts, self.factors = parts, factors
+    def __init__(self, Guide parts, Factors factors, bint only_best):
+        super().__init__(parts.n_templates, factors.n_classes)
+        self.kernels, self.parts, self.factors, self.only_best = chosen_kernels(), parts, factors, only_best
         self.of_parts = np.zeros((ROWS, parts.stride), np.float32)
-        self.sums = np.zeros((len(factors.parent), ROWS), np.float32)
         self.addends = np.zeros((factors.n_parts, ROWS), np.float32)
+        self.sums = np.zeros((factors.n_classes, ROWS), np.float32)
 
     def bind(self, extractor):
         self.parts.bind(extractor)
 
     cdef int score(self, const uint32_t* keys, int n_rows, float* scores) except -1 nogil:
-        cdef const float* of_parts = &self.of_parts[0, 0]
-        cdef float* sums = &self.sums[0, 0]
-        cdef float* addends = &self.addends[0, 0]
-        cdef const float* parent
-        cdef const float* part
-        cdef Py_ssize_t row, i, stride = self.parts.stride
+        cdef uint32_t best[ROWS]
+        cdef Py_ssize_t row, i
         self.parts.score(keys, n_rows, &self.of_parts[0, 0])
-        for i in range(self.factors.n_parts):  # with the rows side by side, a node's sums are one vector
+        for i in range(self.factors.n_parts):
             for row in range(n_rows):
-                addends[i * ROWS + row] = of_parts[row * stride + i]
-        for i in range(1, self.sums.shape[0]):
-            parent, part = sums + self.factors.parent[i] * ROWS, addends + self.factors.part[i] * ROWS
-            for row in range(ROWS):
-                sums[i * ROWS + row] = parent[row] + part[row]
-        stride = self.stride
-        for i in range(self.n_classes):
-            parent = sums + self.factors.leaf[i] * ROWS
-            for row in range(n_rows):
-                scores[row * stride + i] = parent[row]
+                self.addends[i, row] = self.of_parts[row, i]
+        self.kernels.sum_parts(&self.factors.code[0], self.n_classes, &self.addends[0, 0], &self.sums[0, 0],
+                               best)
+        for row in range(n_rows):
+            if self.only_best:
+                memset(scores, 0, self.n_classes * sizeof(float))
+                scores[best[row]] = 1
+            else:
+                for i in range(self.n_classes):
+                    scores[i] = self.sums[i, row]
+            scores += self.stride
         return 0
 
     cdef int update(self, const uint32_t* keys, int n_rows, const float* gradient) except -1 nogil:
-        cdef int row, i, node
+        cdef const uint32_t* code = &self.factors.code[0]
+        cdef int row, i
+        cdef uint32_t part
         memset(&self.of_parts[0, 0], 0, n_rows * self.parts.stride * sizeof(float))
-        for row in range(n_rows):
-            for i in range(self.n_classes):
-                node = self.factors.leaf[i] if gradient[row * self.stride + i] else 0
-                while node:
-                    self.of_parts[row, self.factors.part[node]] += gradient[row * self.stride + i]
-                    node = self.factors.parent[node]
+        for i in range(self.n_classes):
+            for row in range(n_rows):
+                for part in range(code[0] if gradient[row * self.stride + i] else 0):
+                    self.of_parts[row, code[1 + part] // ROWS] += gradient[row * self.stride + i]
+            code += 1 + code[0]
         return self.parts.update(keys, n_rows, &self.of_parts[0, 0])
 
     cdef int advance(self) except -1 nogil:

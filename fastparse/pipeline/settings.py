@@ -44,7 +44,7 @@ LEARNERS: dict[str, dict[str, dict[str, Any]]] = {
     "counts": {"pcfg": {"rate": 0}},
 }
 _ACCEPTED: dict[type, type] = {int: numbers.Integral, float: numbers.Real}
-_CHOICES: dict[str, Collection[str]] = {
+CHOICES: dict[str, Collection[str]] = {
     "decoder": [*DECODERS, *STEPS],
     "learner": LEARNERS,
     "activation": ("sigmoid", "tanh", "relu", "leaky-relu", "cube", "tanh-cube"),
@@ -107,7 +107,7 @@ class Settings:
             if not isinstance(value := getattr(self, name), _ACCEPTED.get(kind, kind)):
                 raise FastparseError(f"{name} cannot be {value!r}")
             object.__setattr__(self, name, kind(value))  # a NumPy number would not go into JSON
-        for name, known in _CHOICES.items():
+        for name, known in CHOICES.items():
             if (value := getattr(self, name)) not in known:
                 raise FastparseError(f"unknown {name} '{value}'; {suggestion(value, known)}")
         for name, (low, high) in _RANGES.items():

@@ -15,6 +15,7 @@ from fastparse.templates.words import Words
 from fastparse.text.dictionary import Dictionary
 from fastparse.text.edits import Edits
 from fastparse.text.pieces import Gap, Pieces
+from fastparse.text.repeats import originals
 from fastparse.text.scripts import Script
 from fastparse.text.sentences import JOIN, JOIN_OVER_SPACE, SENTENCE, TOKEN
 from fastparse.text.sequence import LeftToRight
@@ -53,17 +54,24 @@ class Step(Component):
         return values
 
     def decoder(self, purpose: Purpose = "parse") -> LeftToRight:
-        guide = Factored(self.guides["labels"], self._factors) if self.name == "tagger" else None
+        guide = self.guides["labels"]
+        if self.name == "tagger":
+            guide = Factored(guide, self._factors, purpose == "parse")
         restart = SENTENCE if self.name == "tokenizer" else -1
         return LeftToRight(self._scorer("labels", guide), self._masks, self._shown, restart)
 
     def label(self, batch: Batch, kinds: NDArray[np.int32] | None = None) -> NDArray[np.int32]:
-        words = Words(self.encode(batch), batch.spans, kinds)
-        if self.name in ("splitter", "lemmatizer"):
-            self.decoder().edit(words, self.edits, batch)
-        else:
-            self.decoder().parse(words)
-        return words.labels
+        attributes = self.encode(batch)
+        if self.name in ("tokenizer", "tagger"):
+            self.decoder().parse(words := Words(attributes, batch.spans, kinds))
+            return words.labels
+        if self.tasks["labels"].program.walks.size:  # the templates look at other words
+            self.decoder().edit(words := Words(attributes, batch.spans), self.edits, batch)
+            return words.labels
+        alike = originals(batch, attributes)
+        own = np.flatnonzero(alike == np.arange(batch.n_words))
+        self.decoder().edit(words := Words(attributes, np.stack([own, own + 1], axis=1)), self.edits, batch)
+        return words.labels[alike]
 
     @cached_property
     def edits(self) -> Edits:

@@ -11,6 +11,8 @@ cdef extern from "kernels.h" nogil:
                           int n_rows, int stride, float scale, float* scores) noexcept nogil
         void (*sum_floats)(const float* weights, int shift, const uint32_t* keys, const int32_t* templates,
                            int n_templates, int n_rows, int stride, float* scores) noexcept nogil
+        void (*sum_parts)(const uint32_t* code, int n_classes, const float* parts, float* sums,
+                          uint32_t* best) noexcept nogil
         int (*argmax)(const float* scores, const float* mask, int size) noexcept nogil
         void (*multiply_add)(const float* inputs, int n_rows, int n_inputs, const float* weights,
                              int n_outputs, float* sums) noexcept nogil

@@ -29,7 +29,7 @@ static TARGET void TIER(hash)(const uint32_t *code, int n_templates, const uint3
     else TIER(hash_vectors)(code, n_templates, atoms, keys, 1);
 }
 
-/* Four bytes for each of LANES keys. Plain loads measure faster than the gather instruction or prefetching. */
+/* Four bytes for each of LANES keys. Plain loads measure faster than the gather instruction. */
 INLINE TARGET TIER(Keys) TIER(gather)(const int8_t *weights, const uint32_t *keys, int shift) {
     TIER(Keys) found;
     for (int r = 0; r < LANES; r++) {
@@ -70,6 +70,8 @@ INLINE TARGET void TIER(sum_run)(const int8_t *weights, int shift, const uint32_
             TIER(Pairs) even[64 / VECTOR_BYTES] = {{0}}, odd[64 / VECTOR_BYTES] = {{0}};
             for (const uint32_t *key = keys + row; key < end; key += ROWS) {
                 const TIER(Pairs) *found = (const TIER(Pairs) *)(weights + first + (*key >> shift));
+                const int8_t *next_row = weights + first + (key[row + 1 < n_rows] >> shift);
+                __builtin_prefetch(next_row), __builtin_prefetch(next_row + 63);
                 for (int v = 0; v < 64 / VECTOR_BYTES; v++) TIER(add_bytes)(found[v], &even[v], &odd[v]);
             }
             for (int v = 0; v < 64 / VECTOR_BYTES; v++)
@@ -87,6 +89,8 @@ static TARGET void TIER(sum_bytes)(const int8_t *weights, int shift, const uint3
         return;
     }
 #endif
+    for (int t = 0; t < n_templates && n_rows <= 8; t++) /* too few rows for their misses to overlap unaided */
+        for (int row = 0; row < n_rows; row++) __builtin_prefetch(weights + (keys[t * ROWS + row] >> shift));
     TIER(sum_run)(weights, shift, keys, MIN(n_templates, 256), n_rows, stride, scale, 0, scores);
     for (int t = 256; t < n_templates; t += 256)
         TIER(sum_run)(weights, shift, keys + t * ROWS, MIN(n_templates - t, 256), n_rows, stride, scale, 1, scores);
@@ -113,6 +117,27 @@ static TARGET void TIER(sum_floats)(const float *weights, int shift, const uint3
             for (int v = 0; v < 64 / LANES; v++) ((TIER(Wide) *)(scores + first))[v] = total[v];
         }
     }
+}
+
+/* `code` holds, for each class: its number of parts, and where each part's line starts. Gives a line of sums
+   for each class, and each row's first best class. */
+static TARGET void TIER(sum_parts)(const uint32_t *code, int n_classes, const float *parts, float *sums,
+                                   uint32_t *best) {
+    TIER(Wide) top[ROWS / LANES];
+    TIER(Keys) leader[ROWS / LANES] = {{0}};
+    for (int v = 0; v < ROWS / LANES; v++) top[v] = (TIER(Wide)){0} - __builtin_inff();
+    for (uint32_t c = 0; c < (uint32_t)n_classes; c++, code += 1 + code[0], sums += ROWS) {
+        TIER(Wide) total[ROWS / LANES] = {{0}};
+        for (uint32_t p = 1; p <= code[0]; p++)
+            for (int v = 0; v < ROWS / LANES; v++) total[v] += ((const TIER(Wide) *)(parts + code[p]))[v];
+        for (int v = 0; v < ROWS / LANES; v++) {
+            TIER(Keys) wins = (TIER(Keys))(total[v] > top[v]);
+            top[v] = (TIER(Wide))((wins & (TIER(Keys))total[v]) | (~wins & (TIER(Keys))top[v]));
+            leader[v] = (wins & c) | (~wins & leader[v]);
+            ((TIER(Wide) *)sums)[v] = total[v];
+        }
+    }
+    memcpy(best, leader, sizeof leader);
 }
 
 /* The first index of the largest scores[i] + mask[i]; `size` is a multiple of 64. */
@@ -164,7 +189,8 @@ static TARGET void TIER(activate)(float *values, int size, int activation) {
 }
 
 static const Kernels TIER(kernels) = {
-    TIER(hash), TIER(sum_bytes), TIER(sum_floats), TIER(argmax), TIER(multiply_add), TIER(activate),
+    TIER(hash), TIER(sum_bytes), TIER(sum_floats), TIER(sum_parts),
+    TIER(argmax), TIER(multiply_add), TIER(activate),
 };
 
 #undef EACH

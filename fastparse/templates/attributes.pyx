@@ -16,6 +16,9 @@ cdef enum:
     TRANSFORMED_BYTES = 256  # of a longer value, `lower` and `shape` see only the start
     TO_THE_END = 1 << 30
 
+cdef extern from *:
+    const uint64_t ONES "0x0101010101010101ULL", HIGH_BITS "0x8080808080808080ULL"
+
 cdef enum Transform:
     AS_IT_IS, LOWER, SHAPE
 
@@ -91,14 +94,18 @@ cdef uint32_t follow(const Recipe* recipe, Text text, const char* keys, bint is_
     return hash_text(text) >> 32
 
 
+cdef inline uint64_t first_eight(Text text) noexcept nogil:
+    """Little-endian, and filled up with zeros. Reads up to eight bytes past the end."""
+    cdef uint64_t eight
+    cdef int half = 4 * min(text.length, 8)  # two shifts, as one of 64 bits is undefined
+    memcpy(&eight, text.start, 8)
+    return eight & ((1ULL << half << half) - 1)
+
+
 cdef inline uint64_t hash_text(Text text) noexcept nogil:
-    """Eight little-endian bytes at a time; reads up to eight past the end."""
-    cdef uint64_t hash = text.length, eight
+    cdef uint64_t hash = text.length
     while True:
-        memcpy(&eight, text.start, 8)
-        if text.length < 8:
-            eight &= (1ULL << 8 * text.length) - 1
-        hash = (hash * 0xD6E8FEB86659FD93ULL ^ eight) * 0x9E3779B97F4A7C15ULL
+        hash = (hash * 0xD6E8FEB86659FD93ULL ^ first_eight(text)) * 0x9E3779B97F4A7C15ULL
         hash ^= hash >> 32
         if text.length <= 8:
             return hash * 0xD6E8FEB86659FD93ULL
@@ -152,8 +159,17 @@ cdef Text transformed(Text text, Transform transform, char* buffer) noexcept nog
     The result is only ever hashed, so a character past ASCII is stored as three bytes, not as UTF-8.
     """
     cdef int at = 0, size = 0
+    cdef int end = min(text.length, <int>TRANSFORMED_BYTES)
     cdef uint32_t character, previous = 0
-    while at < min(text.length, <int>TRANSFORMED_BYTES):
+    cdef uint64_t eight
+    while transform == LOWER and at < end:  # ASCII goes eight bytes at a time
+        eight = first_eight(Text(text.start + at, end - at))
+        if eight & HIGH_BITS:
+            break
+        eight |= ((eight + ONES * (0x80 - c'A')) & ~(eight + ONES * (0x7F - c'Z')) & HIGH_BITS) >> 2
+        memcpy(buffer + at, &eight, 8)
+        at = size = min(at + 8, end)
+    while at < end:
         character = straightened(read_character(text, &at))
         if transform == LOWER:
             character = ascii_lower(character) if character < 0x80 else to_lower(character)

@@ -6,9 +6,10 @@ Each instruction is decoded once for the whole block, so interpreting costs almo
 
 cimport cython
 from libc.stdlib cimport abs
+from libc.string cimport memcmp
 
 from fastparse.simd.dispatch cimport chosen_kernels
-from fastparse.templates.node cimport MISSING, is_missing, position
+from fastparse.templates.node cimport MISSING, position
 
 import numpy as np
 
@@ -41,6 +42,8 @@ cdef class Extractor:
 
     cdef void extract(self, int n_rows) noexcept nogil:
         cdef const uint32_t* words[ROWS]
+        cdef int firsts[ROWS]
+        cdef int seconds[ROWS]
         cdef const Node** source
         cdef const Node** target
         cdef uint32_t* atom
@@ -67,15 +70,17 @@ cdef class Extractor:
             atom = self.atoms + ROWS * self.relations[i, 0]
             source = self.nodes + ROWS * self.relations[i, 2]
             target = self.nodes + ROWS * self.relations[i, 3]
+            if i == 0 or memcmp(&self.relations[i, 2], &self.relations[i - 1, 2], 2 * sizeof(int32_t)):
+                for row in range(n_rows):
+                    firsts[row], seconds[row] = position(source[row]), position(target[row])
+            index = self.relations[i, 1]
             for row in range(n_rows):
-                atom[row] = relation(<Relation>self.relations[i, 1], source[row], target[row])
+                atom[row] = relation(<Relation>index, firsts[row], seconds[row])
         self.kernels.hash(&self.code[0], self.n_templates, self.atoms, n_rows, self.keys)
 
 
-cdef inline uint32_t relation(Relation kind, const Node* first, const Node* second) noexcept nogil:
-    cdef int gap = position(second) - position(first), length = abs(gap)
-    if is_missing(first) or is_missing(second):
-        return MISSING
-    if kind == DIR:
-        return gap > 0
-    return min(length, 6) + (length > 7) + (length > 10) + (length > 20)
+cdef inline uint32_t relation(Relation kind, int first, int second) noexcept nogil:
+    """Of two positions. It has no branch, so it vectorises."""
+    cdef int length = abs(second - first)
+    cdef int bucket = min(length, 6) + (length > 7) + (length > 10) + (length > 20)
+    return MISSING if max(first, second) == MISSING else second > first if kind == DIR else bucket

@@ -52,7 +52,7 @@ class Program:
         self.walks = _table(self._walks, 3)  # node, from node, link
         self.reads = _table(sorted(reads, key=lambda read: read[2]), 3)  # atom, attribute, node
         self.values = _table(values, 3)  # atom, value, node
-        self.relations = _table(relations, 4)  # atom, relation, node, node
+        self.relations = _table(sorted(relations, key=lambda each: each[2:]), 4)  # atom, relation, node, node
 
     def keys_of(self, template: int, values: NDArray[np.uint32]) -> NDArray[np.uint32]:
         """What the hash kernel gives for a template of one atom."""

@@ -4,7 +4,7 @@ import itertools
 import os
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import resources
 from pathlib import Path
@@ -27,7 +27,7 @@ _SHIPPED = "fastparse.feature_templates"
 class TemplateSet:
     """Templates are distinct and sorted by their canonical text, so a file's order changes nothing."""
 
-    name: str  # as the user gave it
+    name: str = field(compare=False)  # as the user gave it
     source: str
     family: str
     main: tuple[Template, ...]

@@ -37,6 +37,6 @@ class Dictionary:
         return cls(np.array(entries, np.uint32).reshape(-1, 2).T.copy())
 
     def look_up(self, forms: NDArray[np.uint32]) -> NDArray[np.uint32]:
-        found = self._slots[forms >> self._shift]
-        tags: NDArray[np.uint32] = self._tags[found * (self._forms[found] == forms)]
+        found = self._slots.take(forms >> self._shift)
+        tags: NDArray[np.uint32] = self._tags.take(found * (self._forms.take(found) == forms))
         return tags

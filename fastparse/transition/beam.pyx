@@ -9,7 +9,7 @@ cimport cython
 from libc.stdint cimport int32_t, uint64_t
 
 from fastparse.simd.dispatch cimport ROWS
-from fastparse.templates.arena cimport Arena, reuse, take
+from fastparse.templates.arena cimport Arena, free_blocks, reuse, take
 from fastparse.templates.node cimport position
 from fastparse.templates.words cimport Sentence, Words
 from fastparse.transition.oracle cimport Oracle, consult, gold_action
@@ -36,7 +36,7 @@ cdef class Beam(Search):
     cdef uint64_t marks[MAX_WIDTH]       # of the states: a sum over the words shifted and the arcs built
     cdef uint64_t new_marks[MAX_WIDTH]   # of the moves
     cdef bint by_regret
-    cdef Arena* arena
+    cdef Arena arena
     cdef Oracle oracle
 
     def __init__(self, actions, labeller, swap, multi_root, int width, bint by_regret):
@@ -44,7 +44,10 @@ cdef class Beam(Search):
         if not 0 < width <= MAX_WIDTH:
             raise ValueError("the beam is too wide or empty")
         super().__init__(actions, labeller, swap, multi_root)
-        self.width, self.by_regret, self.arena = width, by_regret, &self.arenas[0]
+        self.width, self.by_regret = width, by_regret
+
+    def __dealloc__(self):
+        free_blocks(self.arena.block)
 
     def parse(self, Words words):
         cdef Sentence sentence
@@ -76,8 +79,8 @@ cdef class Beam(Search):
         cdef int index, n_steps
         with nogil:
             for index in range(words.spans.shape[0]):
-                reuse(self.arena)
-                words.load(index, &sentence, self.arena)
+                reuse(&self.arena)
+                words.load(index, &sentence, &self.arena)
                 path = self.gold_path(&sentence, &n_steps, False)
                 totals[index] = path[n_steps].score
         return totals.base
@@ -87,15 +90,15 @@ cdef class Beam(Search):
         cdef int index
         with nogil:
             for index in range(words.spans.shape[0]):
-                reuse(self.arena)
-                words.load(index, &sentence, self.arena)
+                reuse(&self.arena)
+                words.load(index, &sentence, &self.arena)
                 self.learn_sentence(&sentence)
                 self.actions.guide.advance()
 
     cdef int search(self, Words words, int index, Sentence* sentence) except -1 nogil:
-        reuse(self.arena)
-        words.load(index, sentence, self.arena)
-        self.states[0], self.marks[0], self.size = initial(sentence, self.system, self.arena), 0, 1
+        reuse(&self.arena)
+        words.load(index, sentence, &self.arena)
+        self.states[0], self.marks[0], self.size = initial(sentence, self.system, &self.arena), 0, 1
         while not self.is_finished():
             self.step(False)
         self.finished = self.states[0]
@@ -133,7 +136,7 @@ cdef class Beam(Search):
         for i in range(self.size):
             self.states[i], self.marks[i] = self.moves[i].state, self.new_marks[i]
             if self.moves[i].action != STAY:
-                next = successor(self.states[i], self.moves[i].action, self.moves[i].label, self.arena)
+                next = successor(self.states[i], self.moves[i].action, self.moves[i].label, &self.arena)
                 next.score = self.scores[i]
                 self.states[i] = next
         return 0
@@ -185,7 +188,7 @@ cdef class Beam(Search):
         cdef const State* rival
         cdef const State* follower  # the beam's state on the gold path, until that falls off
         cdef double violation, worst = -self.actions.margin
-        self.states[0], self.size = initial(sentence, self.system, self.arena), 1
+        self.states[0], self.size = initial(sentence, self.system, &self.arena), 1
         follower = self.states[0]
         while step < n_steps or not self.is_finished():
             self.step(True)
@@ -210,7 +213,7 @@ cdef class Beam(Search):
 
     cdef State** gold_path(self, const Sentence* sentence, int* n_steps, bint learn) except NULL nogil:
         """The oracle's states in order, scored. The labeller may learn on the way; it fills in labels."""
-        cdef State* state = consult(&self.oracle, sentence, self.system, self.arena)
+        cdef State* state = consult(&self.oracle, sentence, self.system, &self.arena)
         cdef Move move
         cdef double base
         cdef int i
@@ -221,9 +224,9 @@ cdef class Beam(Search):
                 move.label = sentence.labels[position(dependent_of(state, move.action)) - 1]
             if learn or move.label < 0:
                 self.label(&move, 1, learn)
-            state = successor(state, move.action, move.label, self.arena)
+            state = successor(state, move.action, move.label, &self.arena)
             n_steps[0] += 1
-        cdef State** path = <State**>take(self.arena, (n_steps[0] + 1) * sizeof(State*))
+        cdef State** path = <State**>take(&self.arena, (n_steps[0] + 1) * sizeof(State*))
         for i in range(n_steps[0], -1, -1):
             path[i], state = state, <State*>state.previous
         for i in range(n_steps[0]):

@@ -1,7 +1,5 @@
 from fastparse.learners.labeller cimport Labeller
 from fastparse.learners.scorer cimport Scorer
-from fastparse.simd.dispatch cimport ROWS
-from fastparse.templates.arena cimport Arena
 from fastparse.templates.extractor cimport Extractor
 from fastparse.templates.node cimport BUFFER, STACK
 from fastparse.transition.state cimport Action, State, System
@@ -18,7 +16,6 @@ cdef class Search:
     cdef Labeller labeller
     cdef System system
     cdef float masks[16][4]   # for each set of actions, as Scorer.best wants it
-    cdef Arena arenas[ROWS]
     cdef const State* finished   # of the sentence that ended last
 
     cdef int label(self, Move* moves, int n_moves, bint learn) except -1 nogil

@@ -2,7 +2,6 @@
 
 from libc.math cimport INFINITY
 
-from fastparse.templates.arena cimport free_blocks
 from fastparse.transition.state cimport N_ACTIONS, dependent_of, head_of, is_arc, legal_actions
 
 
@@ -14,10 +13,6 @@ cdef class Search:
         for allowed in range(16):
             for action in range(<int>N_ACTIONS):
                 self.masks[allowed][action] = 0 if allowed >> action & 1 else -INFINITY
-
-    def __dealloc__(self):
-        for i in range(ROWS):
-            free_blocks(self.arenas[i].block)
 
     def recite(self, Search listener):
         """Teach the last parse's moves to `listener`. After each, yield action, legal actions and label."""

@@ -20,6 +20,8 @@ KINDS = {
     "crf": f"--preset crf {TINY}",
     "third-order": f"--preset third-order {TINY}",
     "pei2015": f"--preset pei2015 {NETWORK} {TINY}",
+    "transition": f"--templates {{here}}/transition.txt {TINY}",
+    "graph": f"--templates {{here}}/graph.txt {TINY}",
     "accurate": f"--preset accurate --set hidden=16 --set embedding=4 {TINY}",
     "lstm-biaffine": f"--preset dozat2017 {NETWORK}",
     "lstm-pair-mlp": f"--preset kiperwasser2016 {NETWORK}",
@@ -39,6 +41,8 @@ def fastparse(*arguments):
 def parsing(name):
     if name == "text":
         return [HERE / "input.txt", "--text"]
+    if name in ("transition", "graph"):  # the scores show a change in any feature
+        return [HERE / "input.conllu", "--kbest", "2"]
     return [HERE / ("input.ptb" if name.startswith("phrase") else "input.conllu")]
 
 
@@ -48,7 +52,7 @@ def main():
             sample = DOCS / ("sample.ptb" if name.startswith("phrase") else "sample.conllu")
             with tempfile.TemporaryDirectory() as scratch:
                 trained = Path(scratch, "rescorer") if name == "lstm-reranker" else model
-                fastparse("train", sample, "-o", trained, *flags.split())
+                fastparse("train", sample, "-o", trained, *(each.format(here=HERE) for each in flags.split()))
                 if trained != model:
                     fastparse(
                         "rerank", "-g", HERE / "beam.model", "-r", trained, "--dev", sample, "-o", model

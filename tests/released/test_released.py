@@ -2,6 +2,7 @@
 
 import inspect
 import runpy
+import zlib
 from pathlib import Path
 
 import click
@@ -11,8 +12,10 @@ from support import needs_torch, run
 import fastparse
 from fastparse import decode, scikit
 from fastparse.cli.main import cli
-from fastparse.pipeline.settings import DECODERS, HYPERPARAMETERS, LEARNERS
-from fastparse.templates.template_set import shipped_names
+from fastparse.pipeline.settings import CHOICES, DECODERS, HYPERPARAMETERS, LEARNERS
+from fastparse.sentence import as_batch
+from fastparse.templates.attributes import hash_attributes
+from fastparse.templates.template_set import load_templates, shipped_names
 from fastparse.training.presets import SUMMARIES
 
 HERE = Path(__file__).parent
@@ -30,6 +33,30 @@ def test_a_stored_model_gives_its_output_and_survives_saving(name, tmp_path):
             == stored.with_suffix(".expected").read_bytes()
         )
     assert run("info", stored).exit_code == 0
+
+
+@pytest.mark.parametrize("name", ["transition", "graph"])
+def test_a_stored_template_file_keeps_its_meaning(name):
+    now, then = load_templates(HERE / f"{name}.txt"), fastparse.load(HERE / f"{name}.model")._pipeline.parser
+    assert (now.main, now.labels) == (then.templates.main, then.templates.labels)
+
+
+def test_words_keep_their_hashes():
+    """The stored models know only short English words."""
+    forms = [
+        "@AZ[`az{",
+        "IN-DIS-PENSABLE9",
+        "ABCDEFGH\u00c9\u0130",
+        "\u201cDon\u2019t",
+        "\u5317\U0001f9a6",
+        "Ab" * 150,
+    ]
+    feats = [f"Number={form}|Case=Nom" for form in forms]
+    batch = as_batch(
+        [fastparse.Sentence.from_words(forms, lemmas=forms, upos=forms, xpos=forms, feats=feats)]
+    )
+    attributes = sorted(load_templates(HERE / "transition.txt").attributes, key=str)
+    assert zlib.crc32(hash_attributes(batch, attributes).tobytes()) == 3667143300
 
 
 def signature(function):
@@ -61,6 +88,7 @@ def offered():
         "learner": LEARNERS,
         "set": HYPERPARAMETERS,
         "templates": shipped_names(),
+        **{f"set {name}": names for name, names in CHOICES.items() if name in HYPERPARAMETERS},
     }
     yield from (f"--{flag} {' '.join(names)}" for flag, names in choices.items())
 

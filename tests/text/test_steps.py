@@ -12,8 +12,11 @@ from fastparse.learners.factored import Factored, Factors
 from fastparse.learners.guide import Guide
 from fastparse.pipeline.model_file import BUNDLED
 from fastparse.sentence import as_batch
+from fastparse.simd.dispatch import available_tiers
 from fastparse.templates.template_set import parse_templates
+from fastparse.templates.words import Words
 from fastparse.text.edits import Edits
+from fastparse.text.repeats import originals
 from fastparse.text.scripts import Script, script_between
 
 CONTRACTED = (
@@ -46,13 +49,34 @@ def test_a_script_carries_over(form, target, other, expected):
     assert edited(script_between(form, target), other) == expected
 
 
-def test_a_class_scores_the_sum_of_its_parts():
+@pytest.mark.parametrize("tier", available_tiers())
+def test_a_class_scores_the_sum_of_its_parts(monkeypatch, tier):
+    monkeypatch.setenv("FASTPARSE_SIMD", tier)
+
     class Powers(Guide):
         def forward(self, keys):
             return [1, 2, 4, 8]
 
-    factored = Factored(Powers(1, 4), Factors([["N", "Sing"], ["N", "Plur"], ["V", "Sing"], ["V"]]))
-    assert factored.predict(np.zeros((1, 1), np.uint32)).tolist() == [[3, 5, 10, 8]]
+    factors = Factors([["N", "Sing"], ["N", "Plur"], ["V", "Sing"], ["V"], ["Sing", "V"]])
+    keys = np.zeros((33, 1), np.uint32)
+    assert Factored(Powers(1, 4), factors, False).predict(keys).tolist() == [[3, 5, 10, 8, 10]] * 33
+    assert Factored(Powers(1, 4), factors, True).predict(keys).tolist() == [[0, 0, 1, 0, 0]] * 33
+
+
+def test_a_repeat_has_the_same_form_and_attributes():
+    batch = as_batch([Sentence.from_words(["saw", "saw", "saw", "saw", "saws", "saws"])])
+    attributes = np.uint32([[1, 2], [1, 2], [2, 1], [2, 1], [2, 1], [2, 1]])
+    assert originals(batch, attributes).tolist() == [0, 0, 2, 2, 4, 4]
+
+
+@pytest.mark.parametrize("templates", ["w.upos", "w.lower[-1:]\nw[-1].upos"])
+def test_repeated_words_get_the_lemmas_that_they_would_get_alone(write, templates):
+    own = write(f"@parser lemmatizer\n{templates}", "t.txt")
+    step = fastparse.train(SAMPLE, text=True, templates=own)._pipeline.steps["lemmatizer"]
+    batch = as_batch([*fastparse.read(SAMPLE)] * 2)
+    step.decoder().edit(plain := Words(step.encode(batch), batch.spans), step.edits, batch)
+    assert plain.labels.any()
+    assert step.label(batch).tolist() == plain.labels.tolist()
 
 
 def test_contractions_and_words_with_spaces_are_learned(write, tmp_path):

@@ -1,4 +1,5 @@
 import io
+import os
 
 import pytest
 from support import PHRASES, SAMPLE, assert_valid_trees, conllu, needs_torch, noise_treebank
@@ -108,3 +109,12 @@ def test_nothing_usable(write):
 def test_accuracy_on_a_real_treebank(treebanks, tmp_path, preset, floor):
     parser = fastparse.train(treebanks / "wo_wtb" / "wo_wtb-ud-train.conllu", preset=preset, epochs=5)
     assert scores(parser, treebanks / "wo_wtb" / "wo_wtb-ud-dev.conllu", tmp_path)["LAS"] > floor
+
+
+def test_templates_may_come_through_a_pipe():
+    source, sink = os.pipe()
+    os.write(sink, b"s0.upos s1.upos")
+    os.close(sink)
+    parser = fastparse.train(SAMPLE, templates=f"/dev/fd/{source}", epochs=1)
+    os.close(source)
+    assert parser._pipeline.parser.templates.source == "s0.upos s1.upos"

@@ -1,0 +1,37 @@
+"""A block of sentences that move in step, one in each row, so that their table look-ups overlap."""
+
+cimport cython
+
+from fastparse.templates.arena cimport free_blocks, reuse
+
+import numpy as np
+
+
+@cython.final
+cdef class Lanes:
+    def __init__(self):
+        for row in range(ROWS):
+            self.rows[row] = &self.lanes[row]
+
+    def __dealloc__(self):
+        for row in range(ROWS):
+            free_blocks(self.lanes[row].arena.block)
+
+    cdef open(self, Words words, bint in_order):
+        """Where the order is free, the longest sentences go first, so that none is left to run alone."""
+        lengths = np.diff(words.spans)[:, 0]
+        self.order = np.arange(len(lengths)) if in_order else np.argsort(-lengths)
+        self.words, self.n_rows, self.n_admitted = words, 0, 0
+
+    cdef Lane* admit(self) except? NULL nogil:
+        """Load the next sentence into a new last row. NULL if there is no room, or no sentence is left."""
+        if self.n_rows == ROWS or self.n_admitted == self.order.shape[0]:
+            return NULL
+        cdef Lane* lane = self.rows[self.n_rows]
+        cdef int index = self.order[self.n_admitted]
+        reuse(&lane.arena)
+        self.words.load(index, &lane.sentence, &lane.arena)
+        lane.first = self.words.spans[index, 0]
+        self.n_rows += 1
+        self.n_admitted += 1
+        return lane
