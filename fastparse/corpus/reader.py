@@ -11,7 +11,7 @@ from fastparse.corpus.files import FilePath, display_name, open_input
 from fastparse.corpus.scanner import Scanner, non_ascii
 from fastparse.errors import FastparseError, error_at
 
-BLOCK_BYTES = 1 << 19
+BLOCK_BYTES = 1 << 20
 MAX_SENTENCE_BYTES = 1 << 24
 
 log = logging.getLogger(__name__)
