@@ -90,6 +90,8 @@ def _span_scores(scores: ArrayLike) -> tuple[int, NDArray[np.float64]]:
 def _decode(
     scores: ArrayLike, lengths: ArrayLike | None, projective: bool, single_root: bool, soft: bool
 ) -> NDArray[Any]:
+    if np.ndim(single_root):
+        raise FastparseError("single_root is True or False; pass lengths by name, as lengths=[...]")
     array = _as_scores(scores)
     batch = array if array.ndim == 3 else array[None]
     results = np.zeros(batch.shape) if soft else np.full(batch.shape[:2], -1, np.int64)

@@ -1,5 +1,6 @@
 """Private: the spaCy component, which `nlp.add_pipe("fastparse")` finds by its entry point."""
 
+import io
 import itertools
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -53,17 +54,27 @@ class Component:
     def pipe(self, docs: Iterable[Doc], batch_size: int = 128) -> Iterator[Doc]:
         for some in minibatch(docs, batch_size):
             sentences = [self._sentences(doc) for doc in some]
-            parsed = self.parser.parse(_as_sentence(tokens) for own in sentences for tokens in own)
+            can_tag = bool(self.parser._pipeline.steps)
+            parsed = self.parser.parse(_as_sentence(tokens, can_tag) for own in sentences for tokens in own)
             for doc, own in zip(some, sentences, strict=True):
                 _annotate(doc, [(tokens, next(parsed)) for tokens in own])
                 yield doc
 
-    def to_disk(self, path: Path, **_: Any) -> None:
-        path.mkdir(parents=True, exist_ok=True)
-        self.parser.save(path / _FILE)
+    def to_disk(self, path: str | Path, **_: Any) -> None:
+        Path(path).mkdir(parents=True, exist_ok=True)
+        self.parser.save(Path(path, _FILE))
 
-    def from_disk(self, path: Path, **_: Any) -> Self:
-        self.parser = fastparse.load(path / _FILE)
+    def from_disk(self, path: str | Path, **_: Any) -> Self:
+        self.parser = fastparse.load(Path(path, _FILE))
+        return self
+
+    def to_bytes(self, **_: Any) -> bytes:
+        return self.parser._stored
+
+    def from_bytes(self, stored: bytes, **_: Any) -> Self:
+        from fastparse.pipeline.model_file import read_stream
+
+        self.parser = fastparse.Parser(read_stream(io.BytesIO(stored), "the bytes of a spaCy pipeline"))
         return self
 
     def _sentences(self, doc: Doc) -> list[list[Token]]:
@@ -94,11 +105,13 @@ def _size(text: str) -> int:
     return len("".join(unicodedata.normalize("NFD", text).replace("\ufeff", "").split()))
 
 
-def _as_sentence(tokens: list[Token]) -> "Sentence":
+def _as_sentence(tokens: list[Token], can_tag: bool) -> "Sentence":
     rows = ((t.text, t.lemma_, t.pos_, t.tag_, str(t.morph)) for t in tokens)
     forms, lemmas, upos, xpos, feats = (
         [" ".join(value.split()) for value in column] for column in zip(*rows, strict=True)
     )
+    if can_tag and not all(upos):  # the tagger takes only whole sentences
+        upos = [""] * len(upos)
     return fastparse.Sentence.from_words(forms, lemmas=lemmas, upos=upos, xpos=xpos, feats=feats)
 
 

@@ -55,13 +55,25 @@ def test_given_sentences_and_tags_stay(model):
     assert [(t.pos_, t.head.i - t.i) for t in doc] == [(w.upos, w.head and w.head - w.id) for w in words]
 
 
+def test_one_given_tag_leaves_the_others_to_the_tagger(nlp):
+    doc, expected = nlp.make_doc(TEXT), arcs(nlp(TEXT))
+    doc[2].pos_, expected[2] = "X", (*expected[2][:3], "X")
+    assert arcs(nlp(doc)) == expected
+
+
 def test_a_saved_pipeline_holds_its_model(tmp_path):
     fastparse.train(SAMPLE, text=True).save(path := tmp_path / "own.model")
     nlp = spacy.blank("en")
     nlp.add_pipe("fastparse", config={"model": str(path)})
     nlp.to_disk(tmp_path / "saved")
     path.unlink()
-    for copy in (spacy.load(tmp_path / "saved"), pickle.loads(pickle.dumps(nlp))):
+    english = spacy.blank("en")
+    english.add_pipe("fastparse")
+    for copy in (
+        spacy.load(tmp_path / "saved"),
+        pickle.loads(pickle.dumps(nlp)),
+        english.from_bytes(nlp.to_bytes()),
+    ):
         assert arcs(copy(TEXT)) == arcs(nlp(TEXT))
 
 

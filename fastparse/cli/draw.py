@@ -1,6 +1,7 @@
 import click
 
 from fastparse.cli import options
+from fastparse.corpus.files import refuse_to_overwrite
 
 
 @click.command()
@@ -23,5 +24,5 @@ def draw(
     """Draw the trees in a file."""
     from fastparse.workbench import pictures
 
-    options.refuse_to_overwrite(output, [path, gold])
+    refuse_to_overwrite(output, [path, gold])
     options.write(output, pictures.draw(path, gold, sentence, output, format, encoding))

@@ -3,6 +3,7 @@ import json
 import click
 
 from fastparse.cli import options
+from fastparse.corpus.files import refuse_to_overwrite
 from fastparse.errors import FastparseError
 
 
@@ -57,7 +58,9 @@ def evaluate(
     if report:
         from fastparse.workbench.report import report as make_report
 
-        options.refuse_to_overwrite(report, paths)
+        refuse_to_overwrite(report, paths)
+        if not report.lower().endswith((".html", ".htm")) and report != "-":
+            raise FastparseError(f"{report}: a report's name ends in .html")
         options.write(report, [make_report(right, [*zip(systems, comparisons, strict=True)], verdicts)])
     if as_json:
         both = {"systems": scores, "differences": {name: test._asdict() for name, test in tests.items()}}

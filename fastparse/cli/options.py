@@ -1,6 +1,5 @@
 """Options and checks that several commands share."""
 
-import os
 from collections.abc import Callable, Iterable
 
 import click
@@ -44,11 +43,3 @@ def write(output: str, pieces: Iterable[str]) -> None:
 
     with open_output(output) as stream:
         stream.writelines(piece.encode(errors="replace") for piece in pieces)
-
-
-def refuse_to_overwrite(output: str, inputs: Iterable[str | None]) -> None:
-    for path in inputs:
-        if path and os.path.isfile(path) and os.path.exists(output) and os.path.samefile(path, output):
-            raise click.ClickException(
-                f"{output}: the output would replace an input with a file of another kind"
-            )

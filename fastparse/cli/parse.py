@@ -3,6 +3,7 @@ from typing import Any
 import click
 
 from fastparse.cli import options
+from fastparse.corpus.files import refuse_to_overwrite
 
 
 @click.command()
@@ -51,5 +52,5 @@ def parse(inputs: tuple[str, ...], model: str | None, output: str, device: str, 
     """
     from fastparse.pipeline.parser import load
 
-    options.refuse_to_overwrite(output, [model])
+    refuse_to_overwrite(output, [model])
     load(model, device=device).parse_file(inputs or "-", output, **flags)

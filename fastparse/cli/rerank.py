@@ -1,6 +1,7 @@
 import click
 
 from fastparse.cli import options
+from fastparse.corpus.files import refuse_to_overwrite, replace_atomically
 
 
 @click.command()
@@ -54,13 +55,12 @@ def rerank(
 
     Prints a table with a column for each set of candidates, and a row for each way to choose among them.
     """
-    from fastparse.corpus.files import replace_atomically
     from fastparse.corpus.treebank import Treebank
     from fastparse.drawing.text import columns
     from fastparse.pipeline.model_file import write_model
     from fastparse.training.rerank import train_reranker
 
-    options.refuse_to_overwrite(output, [*generators, *rescorers, dev, test])
+    refuse_to_overwrite(output, [*generators, *rescorers, dev, test])
     held_out, unseen = Treebank.read([dev], encoding), Treebank.read([test], encoding) if test else None
     with replace_atomically(output) as stream:
         pipeline, table = train_reranker(generators, rescorers, kbest, held_out, unseen, device)

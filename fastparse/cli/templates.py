@@ -1,6 +1,7 @@
 import click
 
 from fastparse.cli import options
+from fastparse.corpus.files import refuse_to_overwrite, replace_atomically
 from fastparse.training.presets import SUMMARIES
 
 
@@ -94,13 +95,12 @@ def tune(
     encoding: str,
 ) -> None:
     """Measure what each line is worth, then drop and add templates to suit a treebank."""
-    from fastparse.corpus.files import replace_atomically
     from fastparse.corpus.treebank import Treebank
     from fastparse.training.configuration import configure
     from fastparse.training.tree_trainer import TreeTrainer, refuse_phrases
     from fastparse.workbench.tuning import Tuner
 
-    options.refuse_to_overwrite(output, [*treebank, dev])
+    refuse_to_overwrite(output, [*treebank, dev])
     chosen = configure(preset, start, None, multi_root=multi_root)
     refuse_phrases(chosen[0])
     with replace_atomically(output) as stream:  # opened first, so that a bad path costs no tuning

@@ -3,6 +3,7 @@ from typing import Any
 import click
 
 from fastparse.cli import options
+from fastparse.corpus.files import refuse_to_overwrite, replace_atomically
 from fastparse.pipeline.settings import DECODERS, HYPERPARAMETERS, LEARNERS
 from fastparse.training.presets import SUMMARIES
 
@@ -67,11 +68,10 @@ _PRESETS = "\b\nPresets:\n" + "\n".join(f"  {name:<19}{summary}" for name, summa
 @options.encoding
 def train(treebank: tuple[str, ...], output: str, changes: tuple[str, ...], **flags: Any) -> None:
     """Train a parser on CoNLL-U, CoNLL-X or Penn bracket files."""
-    from fastparse.corpus.files import replace_atomically
     from fastparse.pipeline.model_file import write_model
     from fastparse.training import train as training
 
-    options.refuse_to_overwrite(output, [*treebank, flags["dev"], *flags["templates"], flags["vectors"]])
+    refuse_to_overwrite(output, [*treebank, flags["dev"], *flags["templates"], flags["vectors"]])
     flags["hyperparameters"] = dict(change.partition("=")[::2] for change in changes)
     with replace_atomically(output) as stream:  # opened first, so that a bad path costs no training
         write_model(training.train(treebank, **flags)._pipeline, stream)

@@ -110,7 +110,7 @@ def _read_tree(text: str, at: int, name: str, line: int, at_end: bool) -> tuple[
         if word and tag.upper() != "-NONE-":
             words.append(word)
             tags.append(tag)
-        elif opens and label.upper() in ("", "ROOT"):
+        elif opens and (label.upper() in ("", "ROOT") or (label.upper() == "TOP" and not (words or found))):
             if opened and (opened != [-1] or words or found):
                 begun = line + text.count("\n", at, first)
                 cause = (

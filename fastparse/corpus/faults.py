@@ -38,8 +38,8 @@ def diagnose(line: str, next_id: int, n_fields: int, sentence_width: int) -> str
         return f"fields are separated by tabs, not by commas or semicolons: {_SPREADSHEET}"
     if line.lstrip().startswith("("):
         return (
-            "expected CoNLL-U, not brackets; phrase structure takes a preset or a model for phrases, "
-            "such as cky, or else a name that ends in .ptb or --format brackets"
+            "expected CoNLL-U, not brackets; train and parse take brackets with a preset or a model for "
+            "phrases, such as cky; evaluate and draw, with --format brackets"
         )
     if not _ID.fullmatch(first):
         return _bad_id(first, tabbed, line)

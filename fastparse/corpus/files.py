@@ -52,6 +52,8 @@ def open_output(path: FilePath) -> Iterator[IO[bytes]]:
 @contextlib.contextmanager
 def replace_atomically(path: FilePath) -> Iterator[IO[bytes]]:
     """Write beside `path`, and take its place only if the block ends without an exception."""
+    if path == STANDARD_STREAM or os.fspath(path).endswith(os.sep):
+        raise FastparseError(f"{path}: this output is a file, and needs a name")
     if os.path.exists(path) and not os.path.isfile(path):  # a device or a pipe must stay what it is
         with open(path, "wb") as stream:
             yield stream
@@ -72,6 +74,16 @@ def replace_atomically(path: FilePath) -> Iterator[IO[bytes]]:
     finally:
         temporary.unlink(missing_ok=True)
         _unfinished.discard(temporary)
+
+
+def refuse_to_overwrite(output: FilePath, inputs: Iterable[FilePath | None]) -> None:
+    files = [path for path in inputs if path and path != STANDARD_STREAM and os.path.isfile(path)]
+    if (
+        output != STANDARD_STREAM
+        and os.path.exists(output)
+        and any(os.path.samefile(f, output) for f in files)
+    ):
+        raise FastparseError(f"{output}: the output would replace an input with a file of another kind")
 
 
 def remove_unfinished() -> None:

@@ -1,20 +1,17 @@
 """Parses many files into a folder, one output for each. An output is whole or absent, so a run can resume."""
 
 import collections
-import json
 import logging
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
-from fastparse.corpus.files import STANDARD_STREAM, FilePath, open_output, replace_atomically
+from fastparse.corpus.files import STANDARD_STREAM, FilePath, open_output
 from fastparse.errors import FastparseError
-from fastparse.pipeline.jobs import Chunk, Job
+from fastparse.pipeline.jobs import Chunk, Job, Options
+from fastparse.pipeline.ledger import Ledger, Origin
 from fastparse.pipeline.progress import Progress
 from fastparse.pipeline.workers import Promise, Workers, until_fault
-
-_RECIPE = ".fastparse.json"
 
 log = logging.getLogger(__name__)
 
@@ -32,27 +29,32 @@ def files_in(paths: Sequence[FilePath], output: FilePath) -> Iterator[tuple[File
         own, outputs = Path(path).resolve(strict=True), Path(output).resolve()
         if own == outputs:
             raise FastparseError(f"{path}: the output would lie among the input; name another folder")
-        names = (
-            each.relative_to(own)
-            for each in own.rglob("*")
-            if each.is_file() and not each.is_relative_to(outputs)
-        )
-        if not (shown := sorted(name for name in names if not any(part[0] == "." for part in name.parts))):
+        names = (each.relative_to(own) for each in own.rglob("*") if not each.is_relative_to(outputs))
+        shown = []
+        for name in sorted(name for name in names if not any(part[0] == "." for part in name.parts)):
+            if (own / name).is_file():
+                shown.append(name)
+            elif (own / name).is_symlink():
+                log.warning("%s: a link to a folder or to nothing, so it is left out", Path(path, name))
+        if not shown:
             raise FastparseError(f"{path}: the folder holds no files")
         yield from ((Path(path, name), name) for name in shown)
 
 
 class Folder:
-    """`recipe` stands for the model and the options. Outputs from another recipe are not mixed in."""
+    """`model` is a fingerprint. Outputs from another model or other options are not mixed in."""
 
-    def __init__(self, path: FilePath, sources: Sequence[FilePath], job: Job, recipe: dict[str, Any]) -> None:
+    def __init__(
+        self, path: FilePath, sources: Sequence[FilePath], job: Job, model: int, options: Options
+    ) -> None:
         self._path, self._job = Path(path), job
         pairs = self._outputs(sources)
-        self._claim(recipe)
+        self._ledger = Ledger(self._path, model, options)
+        self._origins = {target: Origin.of(source, options) for target, source in pairs.items()}
         self.waiting = {
             target: source
             for target, source in pairs.items()
-            if not target.exists() or target.stat().st_mtime < os.stat(source).st_mtime
+            if not self._ledger.holds(target, self._origins[target])
         }
         if skipped := len(pairs) - len(self.waiting):
             log.info("skipping %d of %d files, which are finished", skipped, len(pairs))
@@ -70,6 +72,7 @@ class Folder:
             own = iter(promises.__next__, None)
             try:
                 self._write(target, own)
+                self._ledger.note(target, self._origins[target])
                 progress.finished(number, len(self.waiting), target)
             except FastparseError as error:
                 log.warning("%s", error)
@@ -110,14 +113,3 @@ class Folder:
                     "rename one, or name a folder that holds both"
                 )
         return pairs
-
-    def _claim(self, recipe: dict[str, Any]) -> None:
-        self._path.mkdir(parents=True, exist_ok=True)
-        note, text = self._path / _RECIPE, json.dumps(recipe).encode()
-        if note.exists() and note.read_bytes() != text and any(self._path.rglob(f"*{self._job.extension}*")):
-            raise FastparseError(
-                f"{self._path}: its files come from another model or other flags; name another folder, "
-                f"or delete {note} to keep them and go on"
-            )
-        with replace_atomically(note) as stream:
-            stream.write(text)

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from fastparse.corpus.batch import Batch, Column
-from fastparse.corpus.brackets import Tree, checked_format
+from fastparse.corpus.brackets import Tree, are_brackets, checked_format
 from fastparse.corpus.files import FilePath, display_name
 from fastparse.corpus.parses import with_comments
 from fastparse.corpus.plain import read_text, text_blocks
 from fastparse.corpus.reader import composed, read_batches
 from fastparse.corpus.writer import with_trees
-from fastparse.errors import FastparseError
+from fastparse.errors import FastparseError, error_at
 from fastparse.phrase.tagged import leaves, read_tagged
 from fastparse.pipeline.annotation import Annotator
 from fastparse.pipeline.ensemble import Ensemble
@@ -47,6 +47,8 @@ class DependencyJob:
         self._model, self._steps, self._options = model, pipeline.steps, options
         if checked_format(options.format) == "brackets":
             raise FastparseError("--format brackets is for models of phrases; this one parses dependencies")
+        if options.is_raw and (options.keep_arcs or options.format):
+            raise FastparseError("raw text has no arcs and no format; leave out --keep-arcs and --format")
         if options.is_raw and not self._steps:
             raise FastparseError(
                 "this model has no tokenizer and no tagger; for raw text, train one with --text"
@@ -69,7 +71,11 @@ class DependencyJob:
         encoding = self._options.encoding
         if self._options.is_raw:
             return self._tokens((display_name(path), read_text(path, encoding)) for path in paths)
-        return (batch for path in paths for batch in read_batches(path, encoding))
+        return _of_one_width(read_batches(path, encoding) for path in paths)
+
+    def keeps_kind(self, path: FilePath) -> bool:
+        """May the output take this input's place?"""
+        return not self._options.is_raw
 
     def chunks_of_text(self, text: str) -> Iterator[Batch]:
         return self._tokens([("<text>", text_blocks(text))])
@@ -121,6 +127,9 @@ class PhraseJob:
         for path in paths:
             yield from read_tagged(path, self._options.encoding, self._options.format, self._tags)
 
+    def keeps_kind(self, path: FilePath) -> bool:
+        return are_brackets([path], self._options.format)
+
     def parse(self, chunk: Chunk) -> bytes:
         """Trees come back one a line. CoNLL-U comes back with each sentence's tree in a comment."""
         if not isinstance(chunk, Batch):
@@ -149,6 +158,20 @@ def make_job(pipeline: Pipeline, options: Options) -> Job:
         if isinstance(model, PhraseModel)
         else DependencyJob(pipeline, model, options)
     )
+
+
+def _of_one_width(files: Iterable[Iterable[Batch]]) -> Iterator[Batch]:
+    """A CoNLL-U Plus header holds for the rest of the output."""
+    width = 0
+    for batches in files:
+        for index, batch in enumerate(batches):
+            if index == 0 and width not in (0, batch.n_fields):
+                cause = (
+                    f"{batch.n_fields} fields, after an input with {width}; give each an output of its own"
+                )
+                raise error_at(batch.name, int(batch.lines[0]), cause)
+            width = batch.n_fields
+            yield batch
 
 
 def count_words(chunk: Chunk) -> int:

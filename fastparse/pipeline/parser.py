@@ -10,7 +10,14 @@ from collections.abc import Iterable, Iterator
 from typing import Any, overload
 
 from fastparse.corpus.batch import Batch
-from fastparse.corpus.files import STANDARD_STREAM, FilePath, as_paths, open_output, replace_atomically
+from fastparse.corpus.files import (
+    STANDARD_STREAM,
+    FilePath,
+    as_paths,
+    open_output,
+    refuse_to_overwrite,
+    replace_atomically,
+)
 from fastparse.errors import FastparseError, require
 from fastparse.pipeline.folder import Folder, files_in, is_folder
 from fastparse.pipeline.jobs import DependencyJob, Job, Options, make_job
@@ -76,6 +83,8 @@ class Parser:
         confidence: bool = False,
     ) -> Iterator[Sentence]:
         """The parsed sentences of raw text, lazily."""
+        if not isinstance(text, str):
+            raise TypeError(f"parse_text takes one string, not {type(text).__name__}")
         job = self._job(Options(text=True, lines=lines, tokenized=tokenized, confidence=confidence), threads)
         assert isinstance(job, DependencyJob)
         return _sentences(job, job.chunks_of_text(text), threads)
@@ -101,16 +110,13 @@ class Parser:
         options = Options(encoding, format, text, lines, tokenized, retag, confidence, kbest, keep_arcs)
         job, paths = self._job(options, threads), as_paths(source)
         if is_folder(target):
-            recipe = {
-                name: value
-                for name, value in options._asdict().items()
-                if value and name not in ("encoding", "format")
-            }
-            folder = Folder(target, paths, job, {"model": fingerprint(self._pipeline), **recipe})
+            folder = Folder(target, paths, job, fingerprint(self._pipeline), options)
             with self._workers(options, threads, scheduler) as workers, Progress() as progress:
                 folder.fill(workers, progress)
             return
-        chunks = job.chunks([path for path, _ in files_in(paths, target)])
+        paths = [path for path, _ in files_in(paths, target)]
+        refuse_to_overwrite(target, [path for path in paths if not job.keeps_kind(path)])
+        chunks = job.chunks(paths)
         with (
             self._workers(options, threads, scheduler) as workers,
             Progress(to_terminal=target == STANDARD_STREAM and sys.stdout.isatty()) as progress,

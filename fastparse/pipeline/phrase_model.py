@@ -35,7 +35,7 @@ class PhraseModel(Component):
                 f"{self.settings.templates}: at most {MAX_KINDS - 1} different segments are taken"
             )
         sound = all(re.fullmatch(r"[^ \t\n()]+( [^ \t\n()]+)*", name) for name in self.labels + self.tags)
-        if not (sound and self.labels and self.top in ("", "ROOT")):
+        if not (sound and self.labels and self.top in ("", "ROOT", "TOP")):
             raise ValueError("not the labels of phrases")
 
     @property

@@ -148,6 +148,32 @@ class Settings:
         if not self.rate and self.learner not in ("perceptron", "counts"):
             raise FastparseError(f"rate must be above 0 for {self.learner}")
 
+    def ignores(self, name: str) -> bool:
+        """Has this hyperparameter no effect?"""
+        iterates, has_tables = (
+            self.learner not in ("svm", "counts"),
+            not self.is_neural and self.family != "pcfg",
+        )
+        greedy = (
+            self.family == "transition" and not self.has_lstm and (self.beam == 1 or self.loss == "local")
+        )
+        used = {
+            **dict.fromkeys(["patience", "dropout"], iterates),
+            "explore": iterates and greedy,
+            "rate": self.learner != "counts",
+            "margin": iterates and self.loss == "hinge",
+            "table_bits": has_tables,
+            "label_table_bits": not (self.is_phrasal or self.has_lstm)
+            and (has_tables or self.family == "graph"),
+            "least_count": self.learner == "svm",
+            "candidates": self.family == "graph",
+            "least_ratio": self.family in ("graph", "phrase"),
+            "trust": self.family in ("graph", "phrase") and not self.has_lstm,
+            **dict.fromkeys(["hidden", "embedding", "word_dropout"], self.is_neural),
+            **dict.fromkeys(["activation", "optimizer"], self.learner == "mlp"),
+        }
+        return not used.get(name, True)
+
     @property
     def family(self) -> str:
         return DECODERS.get(self.decoder, self.decoder)

@@ -1,7 +1,8 @@
 """A preset's settings, or a trained model's, with a user's flags on top."""
 
 import dataclasses
-from collections.abc import Mapping
+import logging
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from fastparse.errors import FastparseError, suggestion
@@ -10,6 +11,8 @@ from fastparse.templates.template_set import TemplateSet
 from fastparse.training.presets import PRESETS, SUMMARIES, USUAL, VOTES
 
 _SHAPING = "decoder learner table_bits label_table_bits hidden embedding activation lstm"
+
+log = logging.getLogger(__name__)
 
 
 def choose_settings(
@@ -64,6 +67,12 @@ def continued(old: Settings, hyperparameters: Mapping[str, Any] | None, **flags:
         if given.get(name, value := getattr(old, name)) != value:
             raise FastparseError(f"--init cannot change {name}, which is {value} in the model")
     return dataclasses.replace(old, **given)
+
+
+def warn_of_ignored(hyperparameters: Mapping[str, Any] | None, members: Sequence[Settings]) -> None:
+    for name in _given(hyperparameters, {}):
+        if all(settings.ignores(name) for settings in members):
+            log.warning("%s has no effect with %s and %s", name, members[0].decoder, members[0].learner)
 
 
 def _given(hyperparameters: Mapping[str, Any] | None, flags: Mapping[str, Any]) -> dict[str, Any]:

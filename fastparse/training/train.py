@@ -23,6 +23,7 @@ from fastparse.training.calibration import calibrate
 from fastparse.training.configuration import Member, configure_members
 from fastparse.training.examples import usable_spans
 from fastparse.training.learning import learn
+from fastparse.training.overrides import warn_of_ignored
 from fastparse.training.phrase_trainer import PhraseTrainer
 from fastparse.training.step_training import train_steps
 from fastparse.training.tree_trainer import TreeTrainer
@@ -69,6 +70,7 @@ def train(
     members = configure_members(
         preset, for_parser, hyperparameters, old, multi_root=multi_root or None, **flags
     )
+    warn_of_ignored(hyperparameters, [member.settings for member in members])
     if vectors is not None and not any(member.settings.is_neural for member in members):
         raise FastparseError(f"word vectors are for mlp and the LSTMs, not for {members[0].settings.learner}")
     for member in members:

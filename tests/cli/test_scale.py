@@ -55,7 +55,7 @@ def test_a_fault_stops_one_file_and_a_rerun_does_only_what_is_left(corpus, model
     assert "1 of 4 files were not parsed" in first.stderr
     assert set(listing(tmp_path / "out")) == {"a.conllu", "deep/a.conllu.gz", "part.01.conllu"}
     (corpus / "b.conllu").write_bytes(SAMPLE.read_bytes())
-    os.utime(tmp_path / "out" / "a.conllu", (0, 0))  # as if its input had been edited since
+    os.utime(corpus / "a.conll", (0, 0))  # as if it had been replaced by an older file
     (tmp_path / "out" / "part.01.conllu").write_text("kept")
     second = run(*command)
     assert (second.exit_code, second.stderr.count("/2 ")) == (0, 2)
@@ -72,6 +72,7 @@ def test_a_folder_loses_and_mixes_nothing(corpus, model, write, tmp_path):
         ([corpus, *out], "come from another model or other flags"),
         ([corpus, "-m", model, "--kbest", 2, *out], "come from another model or other flags"),
         ([corpus / "a.conll", own, "-m", model, *out], "would go here"),
+        ([own, "-m", model, *out], "would replace it"),
         ([own, "-m", model, "-o", tmp_path], "the output would replace an input"),
         ([corpus, "-m", model, "-o", corpus], "the output would lie among the input"),
         ([tmp_path / "none", "-m", model, *out], "the folder holds no files"),
@@ -80,6 +81,51 @@ def test_a_folder_loses_and_mixes_nothing(corpus, model, write, tmp_path):
     ]:
         assert message in run("parse", *arguments).stderr
     assert listing(tmp_path) == before | {"a.conllu": SAMPLE.read_bytes()}
+
+
+def test_only_what_would_come_out_the_same_is_skipped(tmp_path):
+    source, out = tmp_path / "in" / "a.txt", tmp_path / "out"
+    for path, text in ((source, "A caf\u00e9"), (out / "a.conllu", "from elsewhere")):
+        path.parent.mkdir()
+        path.write_text(text, "utf-8")
+    for flags, word in ((["--encoding", "latin-1"], "caf\u00c3"), ([], "caf\u00e9")):
+        assert "skipping" not in run("parse", source, "--text", "-o", out, *flags).stderr
+        assert word in (out / "a.conllu").read_text("utf-8")
+        with (out / ".fastparse.jsonl").open("a") as ledger:
+            ledger.write('\n["cut sh')
+    moved = source.parent.rename(tmp_path / "moved")
+    assert "skipping 1 of 1" in run("parse", moved, "--text", "-o", out).stderr
+    (out / "a.conllu").unlink()
+    assert "skipping" not in run("parse", moved, "--lines", "-o", out).stderr
+    assert (out / "a.conllu").exists()
+
+
+def test_links_that_are_left_out_are_named(corpus, model):
+    (corpus / "loop").symlink_to(corpus)
+    (corpus / "broken").symlink_to(corpus / "absent")
+    result = run("parse", corpus, "-m", model)
+    assert result.stdout == run("parse", SAMPLE, "-m", model).stdout * 100
+    assert all(f"{name}: a link to a folder or to nothing" in result.stderr for name in ("loop", "broken"))
+
+
+def test_no_output_destroys_a_file_or_cannot_be_read(model, write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    fastparse.train(PHRASES, preset="pcfg").save("pcfg")
+    text, trees = write("Otters swim.", "a.txt"), write(SAMPLE.read_bytes())
+    header = "# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC OWN"
+    plus = write(header + "\n1" + "\t_" * 10, "plus")
+    before = listing(tmp_path)
+    for arguments, message in [
+        (["parse", text, "--text", "-o", text], "would replace an input"),
+        (["parse", trees, "-m", "pcfg", "-o", trees], "would replace an input"),
+        (["parse", plus, trees, "-m", model, "-o", "out"], "10 fields, after an"),
+        (["parse", text, "--text", "--format", "conllu", "-o", "out"], "raw text has no arcs and no format"),
+        (["evaluate", SAMPLE, SAMPLE, "--report", trees], "ends in .html"),
+        (["train", SAMPLE, "-o", "-"], "needs a name"),
+        (["train", SAMPLE, "-o", "new/"], "needs a name"),
+    ]:
+        assert message in run(*arguments).stderr
+    assert listing(tmp_path) == before
 
 
 def test_outputs_are_named_for_what_they_hold(write, tmp_path):

@@ -127,3 +127,8 @@ def test_mistakes(scores, lengths, message):
 def test_public_names_and_the_example():
     assert decode.__all__ == ["cky", "eisner", "marginals", "mst", "span_marginals"]
     assert doctest.testmod(decode) == (0, 2)
+
+
+def test_lengths_in_the_place_of_single_root_are_refused():
+    with pytest.raises(FastparseError, match="pass lengths by name"):
+        decode.mst(np.zeros((2, 4, 4)), [3, 2])

@@ -151,3 +151,12 @@ def test_drawing(write, tmp_path):
 def test_a_real_treebank_survives_writing(treebanks, write):
     trees = read_treebank([path := treebanks / "craft" / "craft-dev.ptb"])
     assert fastparse.evaluate(path, write("\n".join(map(str, trees))))["F1"] == 100
+
+
+def test_a_top_bracket_may_be_named_top(write):
+    (tree,) = read("(TOP (S (TOP (NN Otters)) (VB swim)))")
+    assert (tree.top, tree.brackets) == ("TOP", [(0, 2, "S"), (0, 1, "TOP")])
+    named = write(PHRASES.read_text().replace("(ROOT", "(TOP"), "top.ptb")
+    assert fastparse.evaluate(PHRASES, named)["Exact"] == 100
+    fastparse.train(named, preset="pcfg").parse_file(PHRASES, named)
+    assert named.read_text().startswith("(TOP (S")

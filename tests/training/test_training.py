@@ -5,8 +5,8 @@ import pytest
 from support import PHRASES, SAMPLE, assert_valid_trees, conllu, needs_torch, noise_treebank
 
 import fastparse
-from fastparse.pipeline.model_file import write_model
-from fastparse.pipeline.settings import STEPS
+from fastparse.pipeline.model_file import fingerprint, write_model
+from fastparse.pipeline.settings import HYPERPARAMETERS, STEPS
 from fastparse.templates.template_set import load_templates, shipped_names
 from fastparse.training.presets import PRESETS
 
@@ -118,3 +118,17 @@ def test_templates_may_come_through_a_pipe():
     parser = fastparse.train(SAMPLE, templates=f"/dev/fd/{source}", epochs=1)
     os.close(source)
     assert parser._pipeline.parser.templates.source == "s0.upos s1.upos"
+
+
+@pytest.mark.parametrize("preset", ["fast", "crf", "mlp", "pei2015", "pcfg"])
+def test_what_is_said_to_have_no_effect_has_none(preset, caplog):
+    values = {"hidden": "8", "activation": "tanh", "optimizer": "adagrad", "least_ratio": 0.5, "dropout": 0.5}
+    values |= {"table_bits": 16, "label_table_bits": 16}
+    settings = PRESETS[preset].settings
+    changes = {name: values.get(name, 1) for name in HYPERPARAMETERS if settings.ignores(name)}
+    data = PHRASES if settings.is_phrasal else SAMPLE
+    plain, changed = (
+        fastparse.train(data, preset=preset, epochs=1, hyperparameters=h) for h in ({}, changes)
+    )
+    assert fingerprint(plain._pipeline) == fingerprint(changed._pipeline)
+    assert caplog.text.count("has no effect") == len(changes) > 0
