@@ -71,8 +71,8 @@ class Folder:
         for number, target in enumerate(self.waiting, 1):
             own = iter(promises.__next__, None)
             try:
-                self._write(target, own)
-                self._ledger.note(target, self._origins[target])
+                with self._ledger.making(target, self._origins[target]):
+                    self._write(target, own)
                 progress.finished(number, len(self.waiting), target)
             except FastparseError as error:
                 log.warning("%s", error)

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -25,7 +26,7 @@ class Origin(NamedTuple):
 
 
 class Ledger:
-    """One line for the model and the flags, then one for each finished output. A later line wins."""
+    """One line for the model and the flags, then lines for the outputs. A later line wins."""
 
     def __init__(self, folder: Path, model: int, options: Options) -> None:
         self._folder, self._path, self._origins = folder, folder / _NAME, dict[Path, Origin]()
@@ -40,8 +41,8 @@ class Ledger:
         if first != _encoded(recipe):
             if self._origins:
                 raise FastparseError(
-                    f"{folder}: its files come from another model or other flags; name another folder, "
-                    f"or delete {self._path} to replace them"
+                    f"{folder}: its files come from another model or other flags; "
+                    "name another folder, or delete them"
                 )
             folder.mkdir(parents=True, exist_ok=True)
             with replace_atomically(self._path) as stream:
@@ -50,6 +51,10 @@ class Ledger:
     def holds(self, target: Path, origin: Origin) -> bool:
         """An input may have moved since, but must not take the output of another that is still there."""
         if not (old := self._origins.get(target)):
+            if target.exists():
+                raise FastparseError(
+                    f"{target}: this file is from elsewhere; move it, or name another folder"
+                )
             return False
         if os.path.exists(old.path) and not os.path.samefile(old.path, origin.path):
             raise FastparseError(
@@ -58,7 +63,14 @@ class Ledger:
             )
         return old.state == origin.state
 
-    def note(self, target: Path, origin: Origin) -> None:
+    @contextlib.contextmanager
+    def making(self, target: Path, origin: Origin) -> Iterator[None]:
+        """The output is claimed first, so that no moment leaves it looking like someone else's."""
+        self._note(target, origin._replace(state="begun"))
+        yield
+        self._note(target, origin)
+
+    def _note(self, target: Path, origin: Origin) -> None:
         with self._path.open("ab") as stream:
             stream.write(b"\n" + _encoded([target.relative_to(self._folder).as_posix(), *origin]))
 

@@ -88,6 +88,9 @@ def test_only_what_would_come_out_the_same_is_skipped(tmp_path):
     for path, text in ((source, "A caf\u00e9"), (out / "a.conllu", "from elsewhere")):
         path.parent.mkdir()
         path.write_text(text, "utf-8")
+    assert "is from elsewhere" in run("parse", source, "--text", "-o", out).stderr
+    assert listing(out) == {"a.conllu": b"from elsewhere"}
+    (out / "a.conllu").unlink()
     for flags, word in ((["--encoding", "latin-1"], "caf\u00c3"), ([], "caf\u00e9")):
         assert "skipping" not in run("parse", source, "--text", "-o", out, *flags).stderr
         assert word in (out / "a.conllu").read_text("utf-8")
