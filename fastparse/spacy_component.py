@@ -2,7 +2,6 @@
 
 import io
 import itertools
-import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +14,7 @@ from spacy.tokens import Doc, Token
 from spacy.util import minibatch
 
 import fastparse
+from fastparse.corpus.accents import normalized
 
 if TYPE_CHECKING:  # spaCy imports this module on every start, so the rest waits
     from fastparse.sentence import Sentence
@@ -102,7 +102,7 @@ class Component:
 
 def _size(text: str) -> int:
     """In a measure that no tokenizer changes."""
-    return len("".join(unicodedata.normalize("NFD", text).replace("\ufeff", "").split()))
+    return len("".join(normalized(text, "NFD").replace("\ufeff", "").split()))
 
 
 def _as_sentence(tokens: list[Token], can_tag: bool) -> "Sentence":

@@ -1,7 +1,6 @@
 """Labelled brackets, counted as evalb counts them with its usual parameters (Sekine and Collins 1997)."""
 
 import itertools
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple, Self
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastparse.analysis.bootstrap import Tally
+from fastparse.corpus.accents import normalized
 from fastparse.corpus.brackets import Bracket, Tree, escaped
 
 _PUNCTUATION = {",", ":", "``", "''", "."}
@@ -52,7 +52,7 @@ def check_same_words(gold: Tree, system: Tree) -> None:
     for pair in (
         itertools.zip_longest(gold.words, system.words, fillvalue="") if gold.words != system.words else ()
     ):
-        if len({unicodedata.normalize("NFC", escaped(word)) for word in pair}) > 1:
+        if len({normalized(escaped(word)) for word in pair}) > 1:
             expected, found = (f"'{word}'" if word else "no more words" for word in pair)
             raise system.error(f"this tree has {found} where {gold.file}:{gold.line} has {expected}")
 

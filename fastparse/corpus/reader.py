@@ -6,6 +6,7 @@ import logging
 import unicodedata
 from collections.abc import Callable, Iterator
 
+from fastparse.corpus.accents import normalized
 from fastparse.corpus.batch import Batch
 from fastparse.corpus.files import FilePath, display_name, open_input
 from fastparse.corpus.scanner import Scanner, non_ascii
@@ -36,7 +37,7 @@ def composed(batch: Batch) -> Batch:
     text = batch.conllu()
     if unicodedata.is_normalized("NFC", non_ascii(text).decode()):
         return batch
-    return rescanned(batch, unicodedata.normalize("NFC", text.decode()).encode())
+    return rescanned(batch, normalized(text.decode()).encode())
 
 
 def rescanned(batch: Batch, text: bytes) -> Batch:

@@ -1,12 +1,12 @@
 """Trees as a decoder takes and gives them: a batch of words, and a table of phrases."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fastparse.corpus.accents import normalized
 from fastparse.corpus.batch import Batch
 from fastparse.corpus.brackets import Bracket, Tree
 from fastparse.corpus.scanner import Scanner
@@ -21,7 +21,7 @@ def as_batch(trees: Sequence[Tree]) -> Batch:
         + "\n"
         for t in trees
     )
-    batch = Scanner(trees[0].file).scan(unicodedata.normalize("NFC", text).encode())[0]
+    batch = Scanner(trees[0].file).scan(normalized(text).encode())[0]
     batch.lines[:] = np.repeat([tree.line for tree in trees], np.diff(batch.starts))
     return batch
 

@@ -1,12 +1,12 @@
 """Runs the steps before the parser: from raw text to tokens, and from tokens to tagged words."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fastparse.corpus.accents import normalized
 from fastparse.corpus.batch import Batch, Column
 from fastparse.corpus.reader import composed, rescanned
 from fastparse.corpus.scanner import Scanner
@@ -28,7 +28,7 @@ def tokenize(
         pending, rest = "", iter(blocks)
         block: str | None = next(rest, "")
         while block is not None:
-            text, block = unicodedata.normalize("NFC", pending + block).encode(), next(rest, None)
+            text, block = normalized(pending + block).encode(), next(rest, None)
             pieces = Pieces(text)
             if tokenizer and pieces.n:
                 labels = tokenizer.label(*tokenizer_input(pieces, lines))

@@ -157,6 +157,13 @@ def test_a_megabyte_without_a_full_stop_or_a_space(unit, tmp_path):
     assert_validates(output[: output.index("\n\n") + 2], tmp_path)
 
 
+def test_a_megabyte_of_unsorted_accents_on_one_letter(english):
+    word = "q" + "\u0301" * 250_000 + "\u0323" * 250_000
+    assert sorted(restored(parsed(word.encode()))) == sorted(word)
+    (only,) = english.parse(fastparse.Sentence.from_words([word])).words
+    assert (only.form, only.head) == (word, 0)
+
+
 def test_one_sentence_a_line():
     assert texts(parsed("Otters swim. Herons wait\nthey do\n", "--lines")) == [
         "Otters swim. Herons wait",
