@@ -15,6 +15,7 @@ from fastparse.errors import error_at
 cdef extern from "bytes.h" nogil:
     uint64_t match64(const char* text, char byte)
     int lowest_bit "__builtin_ctzll"(uint64_t mask)
+    int count_bits "__builtin_popcountll"(uint64_t mask)
 
 cdef enum:
     SHORT_FORM = 8  # CoNLL-X without PHEAD and PDEPREL
@@ -46,7 +47,7 @@ cdef class Scanner:
         cdef const char* taken = start
         cdef const char* newline
         cdef int64_t taken_line = self.line
-        self.allocate(len(block))
+        self.allocate(start, len(block))
         with nogil:
             while (newline := <const char*>memchr(start, c'\n', end - start)) != NULL:
                 self.line += 1
@@ -59,9 +60,11 @@ cdef class Scanner:
                       self.starts.base[:n], self.lines.base[:n_words], self.n_fields)
         return batch, taken - <const char*>block
 
-    cdef allocate(self, Py_ssize_t size):
-        # Room for the worst case; pages that are never touched cost nothing.
-        cdef Py_ssize_t n = size // SHORTEST_WORD_LINE + 2
+    cdef allocate(self, const char* block, Py_ssize_t size):
+        cdef Py_ssize_t at, n = size % 64  # at least as many as the block has words
+        for at in range(0, size - 63, 64):
+            n += count_bits(match64(block + at, c'\n'))
+        n = min(n, size // SHORTEST_WORD_LINE) + 2
         self.text = np.empty(size + 5 * n + PADDING, np.int8)
         self.fields = np.empty((n, N_COLUMNS + 1), np.int32)
         self.lines = np.empty(n, np.int64)
