@@ -40,7 +40,8 @@ cdef int label_trees(Labeller labeller, Lanes lanes) except -1 nogil:
     cdef Tree tree
     cdef int row
     while labeller is not None:
-        while lane := lanes.admit():
+        while lanes.admit():
+            lane = lanes.last()
             plant(&tree, lane.sentence.heads, lane.sentence.n, &lane.arena)
             start(&rows[lanes.n_rows - 1], &lane.sentence, &tree, &lane.arena)
         if lanes.n_rows == 0:

@@ -20,7 +20,10 @@ cdef class Lanes:
     cdef const Py_ssize_t[::1] order
 
     cdef open(self, Words words, bint in_order)
-    cdef Lane* admit(self) except? NULL nogil
+    cdef int admit(self) except -1 nogil
+
+    cdef inline Lane* last(self) noexcept nogil:
+        return self.rows[self.n_rows - 1]
 
     cdef inline int release(self, int row) noexcept nogil:
         """Free a row's lane. Returns the row that moves to its place, for the decoder to follow."""

@@ -23,10 +23,10 @@ cdef class Lanes:
         self.order = np.arange(len(lengths)) if in_order else np.argsort(-lengths)
         self.words, self.n_rows, self.n_admitted = words, 0, 0
 
-    cdef Lane* admit(self) except? NULL nogil:
-        """Load the next sentence into a new last row. NULL if there is no room, or no sentence is left."""
+    cdef int admit(self) except -1 nogil:
+        """Load the next sentence into a new last row. False if there is no room, or no sentence is left."""
         if self.n_rows == ROWS or self.n_admitted == self.order.shape[0]:
-            return NULL
+            return False
         cdef Lane* lane = self.rows[self.n_rows]
         cdef int index = self.order[self.n_admitted]
         reuse(&lane.arena)
@@ -34,4 +34,4 @@ cdef class Lanes:
         lane.first = self.words.spans[index, 0]
         self.n_rows += 1
         self.n_admitted += 1
-        return lane
+        return True

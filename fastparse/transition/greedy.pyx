@@ -57,11 +57,10 @@ cdef class Greedy(Search):
             self.run(True)
 
     cdef int run(self, bint learn) except -1 nogil:
-        cdef Lane* lane
         cdef int row
         while True:
-            while lane := self.lanes.admit():
-                self.start(&self.rows[self.lanes.n_rows - 1], lane, learn)
+            while self.lanes.admit():
+                self.start(&self.rows[self.lanes.n_rows - 1], self.lanes.last(), learn)
             if self.lanes.n_rows == 0:
                 return 0
             self.step(self.lanes.n_rows, learn)
