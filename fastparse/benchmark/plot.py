@@ -53,9 +53,9 @@ def _point(row: Row) -> tuple[float, float]:
 
 
 def _name_points(axes: Any, rows: Sequence[Row]) -> None:
-    """Each name takes the first place beside its mark that covers no mark and no other name."""
+    """Each name takes the first place nearest to its own mark that covers no mark and no other name."""
     marks, taken = axes.transData.transform([_point(row) for row in rows]), list[Any]()
-    for row in rows:
+    for own, row in enumerate(rows):
         name = axes.annotate(
             row["name"], _point(row), (0, 0), textcoords="offset points", va="center", size=9
         )
@@ -63,8 +63,10 @@ def _name_points(axes: Any, rows: Sequence[Row]) -> None:
         for place in _PLACES:
             name.set(position=place, ha="left" if place[0] > 0 else "right")
             box = name.get_window_extent()
+            start = box.x0 if place[0] > 0 else box.x1, (box.y0 + box.y1) / 2
             if (
-                not box.padded(2).count_overlaps(taken)
+                ((marks - start) ** 2).sum(axis=1).argmin() == own
+                and not box.padded(2).count_overlaps(taken)
                 and not box.padded(5).count_contains(marks)
                 and box.x1 < axes.bbox.x1
             ):
