@@ -6,22 +6,22 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from fastparse.analysis.evaluation import evaluate
     from fastparse.errors import FastparseError
-    from fastparse.pipeline.parser import Parser, load
+    from fastparse.runner.parser import Parser, load
     from fastparse.sentence import Sentence, Word, read
-    from fastparse.training.train import train
+    from fastparse.recipes.train import train
 
 __all__ = ["FastparseError", "Parser", "Sentence", "Word", "evaluate", "load", "read", "train"]
 
 # Imported on first use, so that a command pays only for what it runs.
 _HOMES = {
     "FastparseError": "errors",
-    "Parser": "pipeline.parser",
+    "Parser": "runner.parser",
     "Sentence": "sentence",
     "Word": "sentence",
     "evaluate": "analysis.evaluation",
-    "load": "pipeline.parser",
+    "load": "runner.parser",
     "read": "sentence",
-    "train": "training.train",
+    "train": "recipes.train",
 }
 
 

@@ -7,14 +7,16 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from fastparse.analysis.scores import Comparison
+from fastparse.components.component import Plan
+from fastparse.components.pipeline import Pipeline, check_plans
+from fastparse.components.transition_parser import TransitionParser
 from fastparse.corpus.files import FilePath
-from fastparse.pipeline.model_file import Pipeline
-from fastparse.pipeline.parser import Parser
+from fastparse.recipes.choices import check_all_used, chosen_settings
+from fastparse.recipes.plans import parser_plan, single_plan
+from fastparse.runner.parser import Parser
 from fastparse.sentence import Sentence, as_treebank
 from fastparse.training import instances as _instances
-from fastparse.training.configuration import configure, configure_members
-from fastparse.training.train import fit_members
-from fastparse.training.tree_trainer import TreeTrainer
+from fastparse.training.data import TrainingData
 
 __all__ = ["Instances", "ParserEstimator"]
 
@@ -31,13 +33,15 @@ class Instances:
         multi_root: bool = False,
         hyperparameters: Mapping[str, Any] | None = None,
     ) -> None:
-        chosen = configure("svm", templates, hyperparameters, decoder=decoder, multi_root=multi_root)
-        self._instances = _instances.Instances(TreeTrainer.of(*chosen, as_treebank(sentences)))
+        chosen = chosen_settings(hyperparameters, decoder=decoder, multi_root=multi_root)
+        plan = single_plan("svm", templates, chosen)
+        check_all_used(chosen, plan)
+        self._instances = _recorded(plan, sentences)
         self.actions, self.labels = self._instances.datasets["actions"], self._instances.datasets["labels"]
 
     def compile(self, actions: Any, labels: Any) -> Parser:
         """A parser from two linear classifiers, fitted on `actions` and on `labels`."""
-        return Parser(Pipeline(self._instances.compile({"actions": actions, "labels": labels})))
+        return Parser(Pipeline([self._instances.compile({"actions": actions, "labels": labels})]))
 
 
 class ParserEstimator(BaseEstimator):  # type: ignore[misc]
@@ -67,12 +71,17 @@ class ParserEstimator(BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Sequence[Sentence], y: object = None) -> Self:
         """Train, and keep the result as `parser_`. The trees are in `X`, so `y` is ignored."""
         flags = self.get_params(deep=False)
-        if (classifier := flags.pop("classifier")) is None:
-            model = fit_members(configure_members(**flags), as_treebank(X))
+        preset, templates, classifier = (flags.pop(name) for name in ("preset", "templates", "classifier"))
+        if classifier is None:
+            plan = parser_plan(preset, templates, chosen := chosen_settings(**flags))
+            check_all_used(chosen, plan)
+            check_plans([plan], "cpu")
+            pipeline = Pipeline.fit([plan], TrainingData.of(as_treebank(X)))
         else:
-            trainer = TreeTrainer.of(*configure(**flags | {"learner": "svm"}), as_treebank(X))
-            model = _instances.Instances(trainer).fit(classifier)
-        self.parser_ = Parser(Pipeline(model))
+            plan = single_plan(preset, templates, chosen := chosen_settings(**flags | {"learner": "svm"}))
+            check_all_used(chosen, plan)
+            pipeline = Pipeline([_recorded(plan, X).fit(classifier)])
+        self.parser_ = Parser(pipeline)
         return self
 
     def predict(self, X: Sequence[Sentence]) -> list[Sentence]:
@@ -83,3 +92,8 @@ class ParserEstimator(BaseEstimator):  # type: ignore[misc]
     def score(self, X: Sequence[Sentence], y: object = None) -> float:
         """LAS, from 0 to 1."""
         return Comparison.of(as_treebank(X), as_treebank(self.predict(X))).scores()["LAS"] / 100
+
+
+def _recorded(plan: Plan, sentences: Iterable[Sentence]) -> "_instances.Instances[TransitionParser]":
+    trainer = TransitionParser.trainer(plan, TrainingData.of(as_treebank(sentences)))
+    return trainer.model.instances(trainer)

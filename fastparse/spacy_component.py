@@ -41,8 +41,10 @@ class Component:
     @cached_property
     def parser(self) -> "fastparse.Parser":
         """Loaded late, as a saved pipeline brings its own copy."""
+        from fastparse.components.component import Layer
+
         parser = fastparse.load(self._path)
-        if any(model.settings.is_phrasal for model in parser._pipeline.models):
+        if Layer.PHRASES in parser._pipeline.writes:
             raise fastparse.FastparseError(
                 f"{self._path}: spaCy takes dependencies, and this model gives phrases"
             )
@@ -54,7 +56,7 @@ class Component:
     def pipe(self, docs: Iterable[Doc], batch_size: int = 128) -> Iterator[Doc]:
         for some in minibatch(docs, batch_size):
             sentences = [self._sentences(doc) for doc in some]
-            can_tag = bool(self.parser._pipeline.steps)
+            can_tag = "retag" in self.parser._pipeline.honours
             parsed = self.parser.parse(_as_sentence(tokens, can_tag) for own in sentences for tokens in own)
             for doc, own in zip(some, sentences, strict=True):
                 _annotate(doc, [(tokens, next(parsed)) for tokens in own])
@@ -72,7 +74,7 @@ class Component:
         return self.parser._stored
 
     def from_bytes(self, stored: bytes, **_: Any) -> Self:
-        from fastparse.pipeline.model_file import read_stream
+        from fastparse.storage.model_file import read_stream
 
         self.parser = fastparse.Parser(read_stream(io.BytesIO(stored), "the bytes of a spaCy pipeline"))
         return self
@@ -90,12 +92,14 @@ class Component:
 
     def _sentence_texts(self, text: str) -> Iterator[str]:
         """The tokens of each sentence, run together; nothing, without a tokenizer."""
+        from fastparse.components.component import Layer
         from fastparse.corpus.batch import Column
-        from fastparse.corpus.plain import text_blocks
-        from fastparse.pipeline.preprocessing import tokenize
+        from fastparse.runner.jobs import make_job
+        from fastparse.settings.options import Options
 
-        if tokenizer := self.parser._pipeline.steps.get("tokenizer"):
-            for batch in tokenize(tokenizer, [("<text>", text_blocks(text))], lines=False):
+        if Layer.TOKENS in self.parser._pipeline.writes:
+            job = make_job(self.parser._pipeline, Options(text=True))
+            for batch in map(job.tokens, job.batches_of_text(text)):
                 forms = batch.column(Column.FORM)
                 yield from ("".join(forms[start:end]) for start, end in batch.spans.tolist())
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from fastparse.errors import FastparseError
 from fastparse.simd.dispatch import available_tiers
 from fastparse.templates.template_set import shipped_source
-from fastparse.training.configuration import configure_members
+from fastparse.recipes.plans import parser_plan
+from fastparse.recipes.presets import DECODERS
 
 UDPIPE = "udpipe"
 # Single features against hand-made conjunctions under each learner, and linear against neural for graphs.
@@ -94,18 +95,18 @@ def _preset(name: str, device: str) -> Contestant:
     preset, _, templates = name.partition("+")
     if templates:
         shipped_source(templates)  # a path would not do as a name
-    members = configure_members(preset, templates or None, None)
-    settings, recipe = (
-        members[0].settings,
-        "".join(f"{each.settings}\n{each.templates.source}" for each in members),
+    plan = parser_plan(preset, templates or None, {})
+    recipe = "".join(
+        f"{each.config.settings()} {each.weight}\n{each.templates and each.templates.source}"
+        for each in plan.with_members()
     )
-    if settings.is_generative:
+    settings = plan.config.settings()
+    if settings.get("lstm") == "generative":
         raise FastparseError(f"{preset} only rescores; 'fastparse rerank' measures it")
-    family, scores = (
-        settings.family,
-        "BiLSTM" if settings.has_lstm else "neural" if settings.is_neural else "linear",
-    )
-    if members[1:]:
-        family, scores, recipe = "vote", "mixed", f"{recipe}{[each[2:] for each in members]}"
+    if plan.members:
+        family, scores = "vote", "mixed"
+    else:
+        family = DECODERS[settings["decoder"]]
+        scores = "BiLSTM" if "lstm" in settings else "neural" if "hidden" in settings else "linear"
     flags = ("--preset", preset, *(["--templates", templates] if templates else []))
-    return Contestant(name, name, family, scores, flags, device if settings.has_lstm else "cpu", recipe)
+    return Contestant(name, name, family, scores, flags, device if "lstm" in settings else "cpu", recipe)

@@ -29,6 +29,9 @@ from fastparse.corpus.files import refuse_to_overwrite
     default="-",
     help="A file, which may be an input; or a folder/, for one output each. [default: standard output]",
 )
+@click.option(
+    "--overwrite", is_flag=True, help="Also replace outputs that were edited, or that came from elsewhere."
+)
 @click.option("--scheduler", metavar="ADDRESS", help="Parse on the workers of this Dask cluster.")
 @click.option(
     "--threads", type=int, default=1, show_default=True, metavar="N", help="Any N gives the same bytes."
@@ -50,7 +53,7 @@ def parse(inputs: tuple[str, ...], model: str | None, output: str, device: str, 
 
     Files that end in .gz or .xz are read and written compressed. The output is UTF-8.
     """
-    from fastparse.pipeline.parser import load
+    from fastparse.runner.parser import load
 
     refuse_to_overwrite(output, [model])
     load(model, device=device).parse_file(inputs or "-", output, **flags)

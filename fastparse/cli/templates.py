@@ -2,7 +2,7 @@ import click
 
 from fastparse.cli import options
 from fastparse.corpus.files import refuse_to_overwrite, replace_atomically
-from fastparse.training.presets import SUMMARIES
+from fastparse.recipes.presets import SUMMARIES
 
 
 @click.group()
@@ -96,18 +96,17 @@ def tune(
 ) -> None:
     """Measure what each line is worth, then drop and add templates to suit a treebank."""
     from fastparse.corpus.treebank import Treebank
-    from fastparse.training.configuration import configure
-    from fastparse.training.tree_trainer import TreeTrainer, refuse_phrases
-    from fastparse.workbench.tuning import Tuner
+    from fastparse.recipes.choices import chosen_settings
+    from fastparse.recipes.plans import single_plan
+    from fastparse.training.data import TrainingData
+    from fastparse.workbench.tuning import Tuner, tunable_class
 
     refuse_to_overwrite(output, [*treebank, dev])
-    chosen = configure(preset, start, None, multi_root=multi_root)
-    refuse_phrases(chosen[0])
+    plan = single_plan(preset, start, chosen_settings(multi_root=multi_root))
+    parser_class = tunable_class(plan)
     with replace_atomically(output) as stream:  # opened first, so that a bad path costs no tuning
-        trainer = TreeTrainer.of(
-            *chosen, Treebank.read(treebank, encoding), Treebank.read([dev], encoding), skip_invalid
-        )
-        source, report = Tuner(trainer, 60 * minutes).run()
+        data = TrainingData.of(Treebank.read(treebank, encoding), Treebank.read([dev], encoding), skip_invalid)
+        source, report = Tuner(parser_class.trainer(plan, data), 60 * minutes).run()
         stream.write(source.encode())
     click.echo("\n".join(report))
     click.echo(f"wrote {output}", err=True)

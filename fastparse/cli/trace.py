@@ -17,7 +17,7 @@ from fastparse.cli import options
 @options.encoding
 def trace(path: str, sentence: int | None, model: str | None, explain: bool, encoding: str) -> None:
     """Show a parse step by step: transition, stack, buffer and new arc."""
-    from fastparse.pipeline.model_file import read_model
+    from fastparse.storage.model_file import read_model
     from fastparse.workbench.trace import trace as tables
 
     options.write("-", tables(path, sentence, read_model(model) if model else None, explain, encoding))

@@ -20,6 +20,24 @@ cdef struct Text:
     int length
 
 
+cdef struct Filling:  # a column's new values: for each word, the number of a string, or UNKNOWN for none
+    const char* text
+    const int32_t* bounds
+    const int32_t* choices
+
+
+cdef struct Merger:   # where the writing of a batch stands
+    char* out
+    const char* text
+    Py_ssize_t copied
+
+
+@cython.final
+cdef class Strings:
+    cdef bytes text
+    cdef const int32_t[::1] bounds
+
+
 @cython.final
 cdef class Batch:
     cdef readonly str name
@@ -29,10 +47,33 @@ cdef class Batch:
     cdef const int32_t[::1] offsets    # where each sentence starts in the text, and the end
     cdef readonly object starts        # the first word of each sentence, and the end
     cdef readonly object lines         # each word's line in the file
+    cdef dict new_columns              # owns what `fillings` points to
+    cdef Filling fillings[<int>N_COLUMNS]
+    cdef public object passage         # raw text, until it is tokenised
+    cdef public object phrases         # a phrase-structure tree for each sentence
+    cdef public Batch as_read          # where the input was not in NFC, its own spelling
 
     cdef inline Text field(self, int word, int column) noexcept nogil:
+        if self.is_new(word, column):
+            return trimmed(chosen(&self.fillings[column], word))
+        return self.given_field(word, column)
+
+    cdef inline Text given_field(self, int word, int column) noexcept nogil:
+        """As it stands in the text, whatever a component has filled in since."""
         return trimmed(Text(&self.text[self.fields[word, column]],
                             self.fields[word, column + 1] - self.fields[word, column] - 1))
+
+    cdef inline bint is_new(self, int word, int column) noexcept nogil:
+        return self.fillings[column].choices != NULL and self.fillings[column].choices[word] >= 0
+
+    cdef Batch copy(self)
+    cdef fill(self, int column, Strings strings, const int32_t[::1] choices)
+    cdef void merge(self, int first_word, int end_word, Merger* merger) noexcept nogil
+
+
+cdef inline Text chosen(const Filling* filling, int word) noexcept nogil:
+    cdef const int32_t* bounds = filling.bounds + filling.choices[word]
+    return Text(filling.text + bounds[0], bounds[1] - bounds[0] - 1)
 
 
 cdef inline Text trimmed(Text text) noexcept nogil:

@@ -1,10 +1,39 @@
-"""Some whole sentences: their tidied CoNLL-U text, and where each field of each word lies in it."""
+"""Some whole sentences: their tidied CoNLL-U text, and where each field of each word lies in it.
+
+Components hand each other new columns, which lie beside the text. They are merged into it only once, when
+the batch is written.
+"""
 
 cimport cython
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+from libc.string cimport memcpy
 
 import numpy as np
 
 from fastparse.errors import error_at
+
+
+@cython.final
+cdef class Strings:
+    """A table of values for a column. `lines` has each in UTF-8, with a line break after it."""
+
+    def __init__(self, bytes lines):
+        self.text = lines + bytes(<int>PADDING)
+        ends = 1 + np.flatnonzero(np.frombuffer(lines, np.uint8) == c'\n')
+        self.bounds = np.concatenate([[0], ends], dtype=np.int32)
+
+    @staticmethod
+    def of(values):
+        return Strings("".join([f"{value}\n" for value in values]).encode())
+
+    def lines(self):
+        return self.text[:len(self.text) - <int>PADDING]
+
+    def __len__(self):
+        return self.bounds.shape[0] - 1
+
+    def __reduce__(self):
+        return Strings, (self.lines(),)
 
 
 @cython.final
@@ -13,11 +42,27 @@ cdef class Batch:
         self.name, self.text, self.fields, self.offsets = name, text, fields, offsets
         self.starts, self.lines, self.n_fields = starts, lines, n_fields
         self.n_words, self.n_sentences = len(lines), len(starts) - 1
+        self.new_columns = {}
+
+    @staticmethod
+    def of_passage(str name, passage):
+        """Raw text, which has no words and no sentences yet."""
+        nowhere = np.zeros(1, np.int32)
+        cdef Batch batch = Batch(name, bytes(<int>PADDING), np.zeros((0, N_COLUMNS + 1), np.int32), nowhere,
+                                 nowhere, np.zeros(0, np.int64), N_COLUMNS)
+        batch.passage = passage
+        return batch
 
     def __reduce__(self):
         text = self.text[:self.offsets[self.n_sentences] + <int>PADDING]
         arrays = map(np.asarray, (text, self.fields, self.offsets, self.starts, self.lines))
-        return Batch, (self.name, *arrays, self.n_fields)
+        rest = self.new_columns, self.passage, self.phrases, self.as_read
+        return Batch, (self.name, *arrays, self.n_fields), rest
+
+    def __setstate__(self, rest):
+        new_columns, self.passage, self.phrases, self.as_read = rest
+        for column, (strings, choices) in new_columns.items():
+            self.fill(column, strings, choices)
 
     @property
     def spans(self):
@@ -25,10 +70,62 @@ cdef class Batch:
         return np.stack([self.starts[:self.n_sentences], self.starts[1:]], axis=1)
 
     def sentence(self, int index):
-        """A batch of one of these sentences, to read from."""
+        """A batch of one of these sentences."""
         first, end = self.starts[index], self.starts[index + 1]
-        return Batch(self.name, self.text, self.fields[first:end], self.offsets[index:index + 2],
-                     self.starts[index:index + 2] - first, self.lines[first:end], self.n_fields)
+        cdef Batch one = Batch(self.name, self.text, self.fields[first:end], self.offsets[index:index + 2],
+                               self.starts[index:index + 2] - first, self.lines[first:end], self.n_fields)
+        for column, (strings, choices) in self.new_columns.items():
+            one.fill(column, strings, choices[first:end])
+        return one
+
+    def with_column(self, int column, Strings strings, choices):
+        """A batch in which each word has the string that it chooses. A choice of UNKNOWN keeps the field."""
+        cdef Batch batch = self.copy()
+        if column in self.new_columns and (choices < 0).any():
+            earlier, earlier_choices = self.new_columns[column]
+            choices = np.where(choices < 0, earlier_choices, choices + np.int32(len(earlier)))
+            strings = Strings(earlier.lines() + strings.lines())
+        batch.fill(column, strings, choices)
+        return batch
+
+    def with_phrases(self, phrases):
+        cdef Batch batch = self.copy()
+        batch.phrases = phrases
+        return batch
+
+    def as_spelled(self):
+        """The same new columns over the text as it was read."""
+        if self.as_read is None:
+            return self
+        cdef Batch batch = self.as_read.with_phrases(self.phrases)
+        for column, (strings, choices) in self.new_columns.items():
+            batch.fill(column, strings, choices)
+        return batch
+
+    def was_filled(self, int column):
+        """For each word: has a component given it a value in this column?"""
+        if column not in self.new_columns:
+            return np.zeros(self.n_words, bool)
+        return self.new_columns[column][1] >= 0
+
+    cdef Batch copy(self):
+        cdef Batch batch = Batch(self.name, self.text, self.fields, self.offsets, self.starts, self.lines,
+                                 self.n_fields)
+        batch.new_columns, batch.fillings = dict(self.new_columns), self.fillings
+        batch.passage, batch.phrases, batch.as_read = self.passage, self.phrases, self.as_read
+        return batch
+
+    cdef fill(self, int column, Strings strings, const int32_t[::1] choices):
+        cdef int word, highest = UNKNOWN
+        for word in range(choices.shape[0]):
+            highest = max(highest, choices[word])
+        if not ID < column < N_COLUMNS or choices.shape[0] != self.n_words:
+            raise ValueError("not a column with a choice for each word")
+        if highest >= len(strings):
+            raise IndexError("no such string")
+        self.new_columns[column] = strings, np.asarray(choices)
+        if self.n_words:
+            self.fillings[column] = Filling(strings.text, &strings.bounds[0], &choices[0])
 
     def refuse_longer(self, int limit, str cause):
         lengths = np.diff(self.starts)
@@ -38,11 +135,44 @@ cdef class Batch:
             raise error_at(self.name, self.lines[self.starts[first]], cause)
 
     def conllu(self, int first=0, last=None):
-        """The text of sentences first to last - 1."""
+        """The text of sentences first to last - 1, with the new columns. Every other byte is copied."""
         cdef int end = self.n_sentences if last is None else last
         if not 0 <= first <= end <= self.n_sentences:
             raise IndexError("no such sentence")
-        return (&self.text[0])[self.offsets[first]:self.offsets[end]]
+        if not self.new_columns:
+            return (&self.text[0])[self.offsets[first]:self.offsets[end]]
+        cdef int first_word = self.starts[first], end_word = self.starts[end], column, word
+        cdef Py_ssize_t size = self.offsets[end] - self.offsets[first]
+        for column in self.new_columns:
+            for word in range(first_word, end_word):
+                if self.is_new(word, column):
+                    size += chosen(&self.fillings[column], word).length
+                    size -= self.fields[word, column + 1] - 1 - self.fields[word, column]
+        result = PyBytes_FromStringAndSize(NULL, size)
+        cdef char* out = PyBytes_AS_STRING(result)
+        cdef Py_ssize_t start = self.offsets[first], stop = self.offsets[end]
+        cdef Merger merger = Merger(out, &self.text[0], start)
+        with nogil:
+            self.merge(first_word, end_word, &merger)
+            copy_up_to(&merger, stop)
+        return result
+
+    cdef void merge(self, int first_word, int end_word, Merger* merger) noexcept nogil:
+        cdef int columns[<int>N_COLUMNS]
+        cdef int word, i, column, n_columns = 0
+        cdef Text value
+        for column in range(<int>N_COLUMNS):
+            if self.fillings[column].choices:
+                columns[n_columns] = column
+                n_columns += 1
+        for word in range(first_word, end_word):
+            for i in range(n_columns):
+                column = columns[i]
+                if self.fillings[column].choices[word] >= 0:
+                    copy_up_to(merger, self.fields[word, column])
+                    value = chosen(&self.fillings[column], word)
+                    merger.out = append_short(merger.out, value.start, value.length)
+                    merger.copied = self.fields[word, column + 1] - 1
 
     def column(self, int column):
         """One field of every word, as strings."""
@@ -79,3 +209,17 @@ cdef class Batch:
             text = self.field(word, HEAD)
             heads[word] = UNKNOWN if is_blank(text) else number(text)
         return heads.base
+
+
+cdef inline void copy_up_to(Merger* merger, Py_ssize_t end) noexcept nogil:
+    merger.out = append_short(merger.out, merger.text + merger.copied, end - merger.copied)
+    merger.copied = end
+
+
+cdef inline char* append_short(char* out, const char* text, Py_ssize_t length) noexcept nogil:
+    """Between two new columns there is only a tab, which is not worth a call."""
+    if length == 1:
+        out[0] = text[0]
+    else:
+        memcpy(out, text, length)
+    return out + length

@@ -6,6 +6,7 @@ import gzip
 import lzma
 import os
 import shutil
+import stat
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
@@ -77,13 +78,19 @@ def replace_atomically(path: FilePath) -> Iterator[IO[bytes]]:
 
 
 def refuse_to_overwrite(output: FilePath, inputs: Iterable[FilePath | None]) -> None:
-    files = [path for path in inputs if path and path != STANDARD_STREAM and os.path.isfile(path)]
-    if (
-        output != STANDARD_STREAM
-        and os.path.exists(output)
-        and any(os.path.samefile(f, output) for f in files)
-    ):
-        raise FastparseError(f"{output}: the output would replace an input with a file of another kind")
+    if any(path and is_output(path, output) for path in inputs):
+        name = "<stdout>" if output == STANDARD_STREAM else output
+        raise FastparseError(f"{name}: the output would replace an input with a file of another kind")
+
+
+def is_output(source: FilePath, output: FilePath) -> bool:
+    """Are they one file? A link, or the shell's redirection of a standard stream, may hide that."""
+    try:
+        read = os.stat(sys.stdin.fileno() if source == STANDARD_STREAM else source)
+        written = os.stat(sys.stdout.fileno() if output == STANDARD_STREAM else output)
+    except (AttributeError, OSError, ValueError):  # no such file, or a stream that is closed or none
+        return False
+    return stat.S_ISREG(read.st_mode) and os.path.samestat(read, written)
 
 
 def remove_unfinished() -> None:

@@ -1,5 +1,6 @@
-"""The trees of a batch, alone or ranked, and their text."""
+"""The trees of a batch, alone or ranked, and the batch that holds them."""
 
+import functools
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,15 +8,28 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastparse.corpus.batch import Batch
+from fastparse.corpus.batch import Batch, Column, Strings
 from fastparse.corpus.reader import rescanned
-from fastparse.corpus.writer import with_confidence, with_trees
+from fastparse.corpus.writer import with_confidence
+
+_COMMENTS = re.compile(rb"(?:#.*\n)*")
 
 
 class Trees(NamedTuple):
     heads: NDArray[np.int32]
     names: list[str]
     labels: NDArray[np.int32]  # indices into `names`, or UNKNOWN
+
+
+def with_trees(batch: Batch, trees: Trees) -> Batch:
+    numbers = _numbers(int(trees.heads.max(initial=0)).bit_length())
+    batch = batch.with_column(Column.HEAD, numbers, trees.heads)
+    return batch.with_column(Column.DEPREL, Strings.of(trees.names), trees.labels)
+
+
+@functools.cache
+def _numbers(bits: int) -> Strings:
+    return Strings.of(range(1 << bits))
 
 
 class Parses:
@@ -26,28 +40,31 @@ class Parses:
         self.head_confidence, self.label_confidence = np.zeros((2, k, n_words), np.float32)
         self.scores = np.full((k, n_sentences), -np.inf)
 
-    def text(self, batch: Batch, names: Sequence[str], rank: int, confidence: bool) -> bytes:
-        text = with_trees(batch, self.heads[rank], self.labels[rank], names)
-        if not confidence:
-            return text
-        parsed = rescanned(batch, text)
-        return with_confidence(parsed, self.head_confidence[rank], self.label_confidence[rank])
+    def at_rank(self, batch: Batch, names: Sequence[str], rank: int, confidence: bool) -> Batch:
+        batch = with_trees(batch, Trees(self.heads[rank], list(names), self.labels[rank]))
+        if confidence:
+            batch = with_confidence(batch, self.head_confidence[rank], self.label_confidence[rank])
+        return batch
 
-    def ranked_text(self, batch: Batch, names: Sequence[str], confidence: bool) -> bytes:
+    def all_ranks(self, batch: Batch, names: Sequence[str], confidence: bool) -> Batch:
         """Each sentence once for each of its trees. An approximate search may find them out of order."""
-        texts = [self.text(batch, names, rank, confidence) for rank in range(len(self.scores))]
-        by_sentence = zip(*(text.split(b"\n\n")[:-1] for text in texts), strict=True)
-        pieces = []
-        for trees, scores in zip(by_sentence, self.scores.T.tolist(), strict=True):
-            found = sorted(zip(scores, trees, strict=True), key=lambda each: -each[0])
-            for rank, (score, tree) in enumerate(found, 1):
-                if score > -np.inf:
-                    pieces.append(with_comments(tree + b"\n\n", rank=str(rank), score=f"{score:.4f}"))
-        return b"".join(pieces)
+        by_rank = [self.at_rank(batch, names, rank, confidence) for rank in range(len(self.scores))]
+        by_rank = [each.as_spelled() for each in by_rank]
+        sentences, lines = [], []
+        for index, (start, end) in enumerate(batch.spans.tolist()):
+            scores = self.scores[:, index]
+            best_first = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > -np.inf)]
+            for rank, found in enumerate(best_first.tolist(), 1):
+                text = by_rank[found].conllu(index, index + 1)
+                sentences.append(with_comments(text, f"# rank = {rank}\n# score = {scores[found]:.4f}\n"))
+                lines.append(batch.lines[start:end])
+        ranked = rescanned(batch, b"".join(sentences))
+        ranked.lines[:] = np.concatenate(lines)
+        return ranked
 
 
-def with_comments(sentence: bytes, **values: str) -> bytes:
-    """The sentence with `# name = value` lines after its own comments, in place of older ones."""
-    sentence = re.sub(rb"(?m)^# *(?:%b) *=.*\n" % "|".join(values).encode(), b"", sentence)
-    new = "".join(f"# {name} = {value}\n" for name, value in values.items()).encode()
-    return re.sub(rb"\A(?:#.*\n)*", lambda own: own[0] + new, sentence)
+def with_comments(sentence: bytes, comments: str) -> bytes:
+    """They go after the sentence's own."""
+    own = _COMMENTS.match(sentence)
+    assert own
+    return own[0] + comments.encode() + sentence[own.end() :]

@@ -35,9 +35,15 @@ def block_batches(blocks: Iterator[str], name: str) -> Iterator[Batch]:
 def composed(batch: Batch) -> Batch:
     """The batch in NFC, so that the way an accent is stored changes no feature and no label."""
     text = batch.conllu()
-    if unicodedata.is_normalized("NFC", non_ascii(text).decode()):
+    if is_composed(text):
         return batch
-    return rescanned(batch, normalized(text.decode()).encode())
+    twin = rescanned(batch, normalized(text.decode()).encode())
+    twin.as_read, twin.phrases = batch, batch.phrases
+    return twin
+
+
+def is_composed(text: bytes) -> bool:
+    return unicodedata.is_normalized("NFC", non_ascii(text).decode())
 
 
 def rescanned(batch: Batch, text: bytes) -> Batch:

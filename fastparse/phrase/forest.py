@@ -15,7 +15,7 @@ _RAREST_CHAIN = 1 / 50_000  # of all phrases; each label costs time at every spa
 
 
 def as_batch(trees: Sequence[Tree]) -> Batch:
-    """The tags go in XPOS."""
+    """The words in NFC, with their tags in XPOS, and the trees themselves."""
     text = "".join(
         "".join(map("{}\t{}\t_\t_\t{}\t_\t_\t_\t_\t_\n".format, range(1, len(t.words) + 1), t.words, t.tags))
         + "\n"
@@ -23,7 +23,7 @@ def as_batch(trees: Sequence[Tree]) -> Batch:
     )
     batch = Scanner(trees[0].file).scan(normalized(text).encode())[0]
     batch.lines[:] = np.repeat([tree.line for tree in trees], np.diff(batch.starts))
-    return batch
+    return batch.with_phrases(list(trees))
 
 
 def chains(tree: Tree) -> dict[tuple[int, int], str]:

@@ -8,13 +8,12 @@ from fastparse.corpus.brackets import BLANKS, Tree, are_brackets, escaped, read_
 from fastparse.corpus.files import FilePath, display_name
 from fastparse.corpus.plain import read_text
 from fastparse.corpus.reader import block_batches
+from fastparse.phrase.forest import as_batch
 
 _TREES_AT_A_TIME = 256
 
 
-def read_tagged(
-    path: FilePath, encoding: str, format: str | None, tags: Collection[str]
-) -> Iterator[list[Tree]]:
+def read_tagged(path: FilePath, encoding: str, format: str | None) -> Iterator[Batch]:
     """Unless `format` says which, the file holds brackets if it starts with one, as CoNLL-U cannot."""
     name, blocks, start = display_name(path), read_text(path, encoding), ""
     while not start.strip(BLANKS) and (block := next(blocks, "")):
@@ -22,9 +21,10 @@ def read_tagged(
     whole = itertools.chain([start], blocks)
     if are_brackets([path], format) or (format is None and start.lstrip(BLANKS).startswith("(")):
         trees = read_trees(whole, name)
-        yield from iter(lambda: list(itertools.islice(trees, _TREES_AT_A_TIME)), [])
+        while some := list(itertools.islice(trees, _TREES_AT_A_TIME)):
+            yield as_batch(some)
     else:
-        yield from (leaves(batch, tags) for batch in block_batches(whole, name))
+        yield from block_batches(whole, name)
 
 
 def leaves(batch: Batch, known: Collection[str]) -> list[Tree]:

@@ -1,16 +1,21 @@
 """Applies edit scripts. Their old ends match whatever the letter case and the kind of quote."""
 
 cimport cython
+from libc.stdint cimport int64_t
 from libc.string cimport memchr
 
-from fastparse.corpus.batch cimport FORM, ID, N_COLUMNS, Batch
+from fastparse.corpus.batch cimport FORM, ID, MISC, Batch
+from fastparse.corpus.builder cimport Builder
 from fastparse.corpus.characters cimport append_character, read_character, straightened, to_lower
-from fastparse.corpus.writer cimport append, append_number
+from fastparse.corpus.writer cimport append
 
 import numpy as np
 
 cpdef enum:
     LONGEST_FORM = 100  # in bytes; a longer one stays as it is
+
+cdef enum:
+    LONGEST_SCRIPT = 4 * LONGEST_FORM  # in characters, which is twice what training makes
 
 cdef enum:
     OLD_START, NEW_START, OLD_END, NEW_END, END, CASE, WHOLE
@@ -26,13 +31,14 @@ cdef class Edits:
     def __init__(self, scripts):
         text, rows = "", []
         for case, *strings, whole in scripts:
-            if len(strings) != 4 or "\n" in (joined := "".join(strings)) or "\r" in joined:
+            joined = "".join(strings)
+            if len(strings) != 4 or len(joined) > LONGEST_SCRIPT or {*"\n\r\0"} & {*joined}:
                 raise ValueError("not an edit script")
             rows.append([*np.cumsum([len(text), *map(len, strings)]), case, whole])
             text += joined
         self.characters = np.frombuffer(f"{text} ".encode("utf-32-le"), np.uint32)
         self.scripts = np.int32(rows)
-        self.growth = 4 * max([row[END] - row[OLD_START] for row in rows])
+        self.growth = 1 + 4 * max([row[END] - row[OLD_START] for row in rows])
         self.most_words = 1 + max([(script[2] + script[4]).count("\t") for script in scripts])
 
     cdef bint fits(self, int script, Text form) noexcept nogil:
@@ -45,10 +51,10 @@ cdef class Edits:
         if (stem != 0) if row[WHOLE] else (stem <= 0 or old[n_start] == c' ' or old[n - n_end - 1] == c' '):
             return False
         for i in range(n_end):
-            if straightened(to_lower(old[n - n_end + i])) != self.characters[row[OLD_END] + i]:
+            if folded(old[n - n_end + i]) != self.characters[row[OLD_END] + i]:
                 return False
         for i in range(n_start):
-            if straightened(to_lower(old[i])) != self.characters[row[OLD_START] + i]:
+            if folded(old[i]) != self.characters[row[OLD_START] + i]:
                 return False
         return True
 
@@ -72,43 +78,69 @@ cdef class Edits:
         return out
 
     def results(self, Batch batch, const int32_t[::1] scripts):
-        """What the scripts make of the forms: one text, and where each result starts in it."""
-        cdef char[::1] buffer = np.empty(self.room(batch), np.int8)
-        cdef int32_t[::1] bounds = np.zeros(batch.n_words + 1, np.int32)
+        """What the scripts make of the forms, a line for each."""
+        cdef size_t size = 2 * <size_t>batch.offsets[batch.n_sentences] + <size_t>batch.n_words * self.growth
+        cdef char[::1] buffer = np.empty(size + 1, np.int8)
         cdef char* out = &buffer[0]
         cdef int word
         with nogil:
             for word in range(batch.n_words):
-                out = self.apply(scripts[word], batch.field(word, FORM), out)
-                bounds[word + 1] = out - &buffer[0]
-        return (&buffer[0])[:out - &buffer[0]], bounds.base
-
-    def split(self, Batch batch, const int32_t[::1] scripts):
-        """The text of a batch of tokens, numbered anew, with the words of each multiword token below it."""
-        cdef char[::1] buffer = np.empty(self.room(batch) + 32 * batch.n_words * self.most_words, np.int8)
-        cdef char[::1] words = np.empty(2 * LONGEST_FORM + self.growth, np.int8)
-        cdef const int32_t[::1] starts = batch.starts
-        cdef char* out = &buffer[0]
-        cdef int sentence, token, number, size, copied = 0
-        with nogil:
-            for sentence in range(batch.n_sentences):
-                number = 1
-                for token in range(starts[sentence], starts[sentence + 1]):
-                    out = append(out, &batch.text[copied], batch.fields[token, <int>ID] - copied)
-                    out, size = append_number(out, number), 0
-                    if scripts[token] and batch.field(token, FORM).length <= LONGEST_FORM:
-                        size = self.apply(scripts[token], batch.field(token, FORM), &words[0]) - &words[0]
-                        out = append_number(append(out, b"-", 1), number + count_tabs(&words[0], size))
-                    copied = batch.fields[token, <int>N_COLUMNS]
-                    out = append(out, &batch.text[batch.fields[token, <int>FORM] - 1],
-                                 copied - batch.fields[token, <int>FORM] + 1)
-                    out = append_words(out, &words[0], size, number)
-                    number += 1 + count_tabs(&words[0], size)
-            out = append(out, &batch.text[copied], batch.offsets[batch.n_sentences] - copied)
+                out = append(self.apply(scripts[word], batch.field(word, FORM), out), b"\n", 1)
         return (&buffer[0])[:out - &buffer[0]]
 
-    def room(self, Batch batch):
-        return 2 * <size_t>batch.offsets[batch.n_sentences] + <size_t>batch.n_words * self.growth + 1
+    def split(self, Batch tokens, const int32_t[::1] scripts):
+        """The batch of the tokens' words, with a range line above those of each multiword token."""
+        cdef size_t n_split = np.count_nonzero(scripts), longest = 2 * LONGEST_FORM + self.growth
+        cdef Builder builder = Builder(tokens.offsets[tokens.n_sentences] + n_split * longest,
+                                       tokens.n_words + n_split * self.most_words)
+        cdef char[::1] words = np.empty(longest, np.int8)
+        cdef const int32_t[::1] starts = tokens.starts
+        cdef const int64_t[::1] lines = tokens.lines
+        cdef int sentence, token, size
+        cdef Text form
+        with nogil:
+            for sentence in range(tokens.n_sentences):
+                size = tokens.fields[starts[sentence], <int>ID] - tokens.offsets[sentence]
+                builder.put(Text(&tokens.text[tokens.offsets[sentence]], size))  # the comments
+                for token in range(starts[sentence], starts[sentence + 1]):
+                    form = tokens.field(token, FORM)
+                    if scripts[token] and form.length <= LONGEST_FORM:
+                        size = self.apply(scripts[token], form, &words[0]) - &words[0]
+                        size = respelled(&words[0], size, form)
+                        builder.add_multiword_token(1 + count_tabs(&words[0], size), form,
+                                                    tokens.field(token, MISC))
+                        add_words(builder, &words[0], size, lines[token])
+                    else:
+                        builder.begin_word(lines[token])
+                        builder.put(form)
+                        builder.end_word(tokens.field(token, MISC))
+                builder.end_sentence()
+        return builder.batch(tokens.name)
+
+
+cdef int respelled(char* words, int size, Text token) noexcept nogil:
+    """Words that spell their token but for case and quotes get its own characters. Returns the new size."""
+    cdef char spelling[2 * LONGEST_FORM + LONGEST_SCRIPT]
+    cdef char* out = spelling
+    cdef uint32_t character, own
+    cdef int at = 0, in_token = 0
+    while at < size:
+        character = read_character(Text(words, size), &at)
+        if character != c'\t':
+            if in_token == token.length:
+                return size
+            own = read_character(token, &in_token)
+            if folded(own) != folded(character):
+                return size
+            character = own
+        out = append_character(out, character)
+    if in_token < token.length:
+        return size
+    return append(words, spelling, out - spelling) - words
+
+
+cdef inline uint32_t folded(uint32_t character) noexcept nogil:
+    return straightened(to_lower(character))
 
 
 cdef inline int decode(Text form, uint32_t* characters) noexcept nogil:
@@ -126,11 +158,11 @@ cdef inline int count_tabs(const char* text, int size) noexcept nogil:
     return count
 
 
-cdef char* append_words(char* out, const char* words, int size, int number) noexcept nogil:
+cdef void add_words(Builder builder, const char* words, int size, int64_t line) noexcept nogil:
     cdef int end, start = 0
-    for end in range(1, size + 1):
+    for end in range(size + 1):
         if end == size or words[end] == c'\t':
-            out = append(append(append_number(out, number), b"\t", 1), words + start, end - start)
-            out = append(out, b"\t_\t_\t_\t_\t_\t_\t_\t_\n", 17)
-            start, number = end + 1, number + 1
-    return out
+            builder.begin_word(line)
+            builder.put(Text(words + start, end - start))
+            builder.end_word(Text(b"_", 1))
+            start = end + 1

@@ -46,12 +46,25 @@ cdef class Pieces:
             self.cut(source)
 
     @property
+    def starts(self):
+        return np.asarray(self.start_array)[:self.n]
+
+    @property
     def ends(self):
         return np.asarray(self.end_array)[:self.n]
 
     @property
     def gaps(self):
         return np.asarray(self.gap_array)[:self.n]
+
+    def cut_off(self, int end):
+        """Forget the text from this byte on. If that is its own end, a paragraph ends there."""
+        while self.n and self.start_array[self.n - 1] >= end:
+            self.n -= 1
+        if self.n and end == len(self.text):
+            self.gap_array[self.n - 1] = BLANK_LINE
+        elif self.n and self.end_array[self.n - 1] > end:
+            self.end_array[self.n - 1], self.gap_array[self.n - 1] = end, NOTHING
 
     def batch(self, Gap breaks):
         """The pieces as words, in sequences that end at such gaps.

@@ -1,6 +1,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from fastparse.corpus.batch import Batch
+from fastparse.corpus.passage import Passage
 from fastparse.text.pieces import Pieces
 
 JOIN: int
@@ -8,5 +10,5 @@ TOKEN: int
 SENTENCE: int
 JOIN_OVER_SPACE: int
 
-class SentenceWriter:
-    def write(self, pieces: Pieces, labels: NDArray[np.int32], at_end: bool) -> tuple[bytes, int]: ...
+def sentence_ends(pieces: Pieces, labels: NDArray[np.int32]) -> list[int]: ...
+def as_sentences(name: str, passage: Passage, pieces: Pieces, labels: NDArray[np.int32]) -> Batch: ...

@@ -1,12 +1,11 @@
-"""Writes labelled pieces as CoNLL-U tokens and sentences."""
+"""Turns labelled pieces into a batch of tokens and sentences."""
 
-cimport cython
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, int64_t
 
-from fastparse.corpus.writer cimport append, append_number
+from fastparse.corpus.batch cimport Text
+from fastparse.corpus.builder cimport Builder
+from fastparse.corpus.writer cimport append_number
 from fastparse.text.pieces cimport BLANK_LINE, NOTHING, Pieces
-
-import numpy as np
 
 cpdef enum:  # what happens after a piece
     JOIN, TOKEN, SENTENCE, JOIN_OVER_SPACE
@@ -15,54 +14,60 @@ cdef enum:
     LONGEST_TOKEN = 2000        # bytes; these limits bound the memory, whatever the text
     MOST_TOKENS = 500
     LONGEST_SENTENCE = 50_000
-    LOOKAHEAD = 40              # pieces, more than a decision sees
+    BYTES_FOR_A_PIECE = 64      # at most: its MISC, and the comments if it is a whole sentence
 
 
-@cython.final
-cdef class SentenceWriter:
-    """For one output. It numbers the sentences, so blocks must come in order."""
+def sentence_ends(Pieces pieces, int32_t[::1] labels):
+    """The last piece of each sentence."""
+    cdef int first = 0
+    ends = []
+    while first < pieces.n:
+        ends.append(find_end(pieces, &labels[0], first))
+        first = ends[len(ends) - 1] + 1
+    return ends
 
-    cdef size_t n_sentences
-    cdef bint in_paragraph
 
-    def write(self, Pieces pieces, int32_t[::1] labels, bint at_end):
-        """The finished sentences, and the bytes that they took. More text may still change the last ones."""
-        cdef char[::1] buffer = np.empty(2 * len(pieces.text) + 100 * pieces.n + 1, np.int8)
-        cdef const char* text = pieces.text
-        cdef char* out = &buffer[0]
-        cdef int last, first = 0
-        if at_end and pieces.n:
-            pieces.gap_array[pieces.n - 1] = BLANK_LINE
-        with nogil:
-            while first < pieces.n:
-                last = find_end(pieces, &labels[0], first)
-                if not at_end and last >= pieces.n - LOOKAHEAD:
-                    break
-                out = self.append_sentence(out, pieces, text, &labels[0], first, last)
-                first = last + 1
-        taken = pieces.start_array[first] if first < pieces.n else len(pieces.text)
-        return (&buffer[0])[:out - &buffer[0]], taken
+def as_sentences(str name, passage, Pieces pieces, int32_t[::1] labels):
+    """The batch of a passage's tokens. `pieces` are those of its whole text, and are cut off at its end."""
+    pieces.cut_off(passage.end)
+    cdef Builder builder = Builder(2 * len(pieces.text) + <size_t>pieces.n * BYTES_FOR_A_PIECE, pieces.n)
+    cdef const char* text = pieces.text
+    cdef bint starts_paragraph = passage.starts_paragraph
+    cdef int64_t line = passage.line
+    cdef int last, first = 0, counted = 0
+    with nogil:
+        while first < pieces.n:
+            while counted < pieces.start_array[first]:
+                line += text[counted] == c'\n'
+                counted += 1
+            last = find_end(pieces, &labels[0], first)
+            add_comments(builder, pieces, text, first, last, starts_paragraph)
+            add_tokens(builder, pieces, text, &labels[0], first, last, line)
+            starts_paragraph, first = pieces.gap_array[last] == BLANK_LINE, last + 1
+    return builder.batch(name)
 
-    cdef char* append_sentence(self, char* out, Pieces pieces, const char* text, const int32_t* labels,
-                               int first, int last) noexcept nogil:
-        cdef int i, number = 0
-        self.n_sentences += 1
-        if not self.in_paragraph:
-            out = append(out, b"# newpar\n", 9)
-        self.in_paragraph = pieces.gap_array[last] != BLANK_LINE
-        out = append_number(append(out, b"# sent_id = ", 12), self.n_sentences)
-        out = append(append_pieces(append(out, b"\n# text = ", 10), pieces, text, first, last), b"\n", 1)
-        for i in range(first, last + 1):
-            if i == last or labels[i] == TOKEN:
-                number += 1
-                out = append_pieces(append(append_number(out, number), b"\t", 1), pieces, text, first, i)
-                out = append(out, b"\t_\t_\t_\t_\t_\t_\t_\t", 15)
-                if pieces.gap_array[i] == NOTHING:
-                    out = append(out, b"SpaceAfter=No\n", 14)
-                else:
-                    out = append(out, b"_\n", 2)
-                first = i + 1
-        return append(out, b"\n", 1)
+
+cdef void add_comments(Builder builder, Pieces pieces, const char* text, int first, int last,
+                       bint starts_paragraph) noexcept nogil:
+    if starts_paragraph:
+        builder.put(Text(b"# newpar\n", 9))
+    builder.put(Text(b"# sent_id = \0", 13))  # see numbered_through
+    builder.out = append_number(builder.out, builder.n_sentences + 1)
+    builder.put(Text(b"\n# text = ", 10))
+    put_pieces(builder, pieces, text, first, last)
+    builder.put(Text(b"\n", 1))
+
+
+cdef void add_tokens(Builder builder, Pieces pieces, const char* text, const int32_t* labels,
+                     int first, int last, int64_t line) noexcept nogil:
+    cdef int i
+    for i in range(first, last + 1):
+        if i == last or labels[i] == TOKEN:
+            builder.begin_word(line)
+            put_pieces(builder, pieces, text, first, i)
+            builder.end_word(Text(b"SpaceAfter=No", 13) if pieces.gap_array[i] == NOTHING else Text(b"_", 1))
+            first = i + 1
+    builder.end_sentence()
 
 
 cdef int find_end(Pieces pieces, int32_t* labels, int first) noexcept nogil:
@@ -80,10 +85,9 @@ cdef int find_end(Pieces pieces, int32_t* labels, int first) noexcept nogil:
     return pieces.n - 1
 
 
-cdef char* append_pieces(char* out, Pieces pieces, const char* text, int first, int last) noexcept nogil:
+cdef void put_pieces(Builder builder, Pieces pieces, const char* text, int first, int last) noexcept nogil:
     cdef int i
     for i in range(first, last + 1):
-        out = append(out, text + pieces.start_array[i], pieces.end_array[i] - pieces.start_array[i])
+        builder.put(Text(text + pieces.start_array[i], pieces.end_array[i] - pieces.start_array[i]))
         if i < last and pieces.gap_array[i] != NOTHING:
-            out = append(out, b" ", 1)
-    return out
+            builder.put(Text(b" ", 1))

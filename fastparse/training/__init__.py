@@ -1,3 +1,3 @@
-"""Private: from a treebank to a model. Presets, checks on the data, and the one training loop."""
+"""Private: the training loop, its examples and its learners, which every component shares."""
 
 __all__: list[str] = []

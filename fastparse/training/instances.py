@@ -1,19 +1,20 @@
 """The oracle's decisions as training data for scikit-learn, and its classifiers as a model."""
 
-import dataclasses
 import logging
 from collections.abc import Callable
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, Generic
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastparse.learners.classifiers import Columns, fit
 from fastparse.learners.recorder import Recorder
-from fastparse.pipeline.model import Model
+from fastparse.learners.guide import Guide
+from fastparse.settings.learners import SVM
 from fastparse.templates.glossary import Glossary
-from fastparse.training.tree_trainer import TreeTrainer
+from fastparse.training.tree_trainer import Model, TreeTrainer
+from fastparse.training.loop import on_dev
 from fastparse.transition.oracle import ACTION_NAMES
 
 log = logging.getLogger(__name__)
@@ -35,16 +36,17 @@ class Dataset:
         return self._namer(self._columns)
 
 
-class Instances:
-    def __init__(self, trainer: TreeTrainer) -> None:
-        self._trainer = trainer
+class Instances(Generic[Model]):
+    """Of a transition parser. `configs` has the learner of each task."""
+
+    def __init__(self, trainer: TreeTrainer[Model], configs: dict[str, SVM]) -> None:
+        self._trainer, self._configs = trainer, configs
         classes = {"actions": list(ACTION_NAMES), "labels": trainer.model.labels.names}
-        least = trainer.model.settings.least_count
         self._atoms = cache(
             lambda: {name: each.atoms() for name, each in trainer.record(with_atoms=True).items()}
         )
         self.datasets = {
-            task: Dataset(recorder, classes[task], least, self._namer(task))
+            task: Dataset(recorder, classes[task], configs[task].least_count, self._namer(task))
             for task, recorder in trainer.record().items()
         }
 
@@ -57,19 +59,15 @@ class Instances:
         return self.compile(fitted)
 
     def compile(self, classifiers: dict[str, Any]) -> Model:
-        model, held_out = self._trainer.model, self._trainer.held_out
-        bits = {"actions": model.settings.table_bits, "labels": model.settings.label_table_bits}
-        guides: dict[str, Any] = {
-            task: dataset._columns.compile(classifiers[task], dataset._classes, bits[task])
+        guides: dict[str, Guide] = {
+            task: dataset._columns.compile(classifiers[task], dataset._classes, self._configs[task].table_bits)
             for task, dataset in self.datasets.items()
         }
-        facts = model.facts | {
-            "classifiers": {task: type(each).__name__ for task, each in classifiers.items()}
-        }
-        model = dataclasses.replace(model, guides=guides, facts=facts)
+        model, held_out = self._trainer.model.with_guides(guides), self._trainer.held_out
+        model.facts["classifiers"] = {task: type(each).__name__ for task, each in classifiers.items()}
         if held_out:
-            facts["dev"] = held_out.scores(model)
-            log.info(", ".join(f"dev {name} {score:.2f}" for name, score in facts["dev"].items()))
+            model.facts["dev"] = held_out.scores(model)
+            log.info("compiled%s", on_dev(model.facts["dev"]))
         return model
 
     def _namer(self, task: str) -> Callable[[Columns], list[str]]:

@@ -8,7 +8,7 @@ from fastparse.corpus.treebank import Treebank
 from fastparse.drawing.text import columns
 from fastparse.errors import suggestion
 from fastparse.pipeline.compatibility import check_templates
-from fastparse.pipeline.settings import STEPS
+from fastparse.recipes.presets import STEPS
 from fastparse.templates.atoms import Atom, Attribute, Template, template_text
 from fastparse.templates.template_set import TemplateSet, label_template
 from fastparse.training.overrides import choose_settings

@@ -15,13 +15,13 @@ from fastparse.corpus.treebank import Treebank
 from fastparse.learners.guide import Guide
 from fastparse.pipeline.component import Task
 from fastparse.pipeline.model import Model
-from fastparse.pipeline.settings import LEARNERS
+from fastparse.recipes.presets import LEARNERS
 from fastparse.templates.atoms import Template
 from fastparse.templates.part_kinds import part_kind
 from fastparse.templates.template_set import TemplateSet, conjunction, parse_templates
 from fastparse.templates.words import Words
 from fastparse.training.learning import learn
-from fastparse.training.trainer import folds
+from fastparse.training.loop import folds
 from fastparse.training.tree_trainer import TreeTrainer
 from fastparse.transition.greedy import Greedy
 from fastparse.workbench.residuals import Residuals

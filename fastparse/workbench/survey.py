@@ -10,7 +10,7 @@ from fastparse.corpus.brackets import read_treebank
 from fastparse.corpus.treebank import Treebank
 from fastparse.learners.recorder import Recorder
 from fastparse.phrase.forest import as_batch
-from fastparse.pipeline.settings import STEPS
+from fastparse.recipes.presets import STEPS
 from fastparse.templates.atoms import SCOPES, Atom, Template
 from fastparse.templates.attributes import hash_attributes
 from fastparse.templates.template_set import TemplateSet
@@ -18,7 +18,7 @@ from fastparse.templates.words import SPECIAL_VALUES, Words
 from fastparse.training.overrides import choose_settings
 from fastparse.training.phrase_trainer import PhraseTrainer
 from fastparse.training.step_training import step_trainer
-from fastparse.training.trainer import Trainer
+from fastparse.training.loop import Trainer
 from fastparse.training.tree_trainer import TreeTrainer
 
 

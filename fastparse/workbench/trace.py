@@ -13,7 +13,7 @@ from fastparse.drawing.text import columns, visible
 from fastparse.errors import FastparseError
 from fastparse.graph.search import GraphSearch
 from fastparse.pipeline.model import Model
-from fastparse.pipeline.model_file import Pipeline
+from fastparse.storage.model_file import Pipeline
 from fastparse.pipeline.preprocessing import tag
 from fastparse.templates.words import Words
 from fastparse.transition.greedy import Greedy

@@ -19,7 +19,7 @@ from fastparse.pipeline.model import Model
 from fastparse.templates.template_set import TemplateSet
 from fastparse.templates.words import Words
 from fastparse.training.learning import learn
-from fastparse.training.trainer import folds
+from fastparse.training.loop import folds
 from fastparse.training.tree_trainer import HeldOutTrees, TreeTrainer
 from fastparse.workbench.draft import Draft
 from fastparse.workbench.regression import Effects, effects

@@ -12,7 +12,7 @@ from fastparse.benchmark import runs
 from fastparse.benchmark.contestants import line_up
 from fastparse.templates.template_set import load_templates
 from fastparse.training.configuration import configure
-from fastparse.training.presets import PRESETS
+from fastparse.recipes.presets import PRESETS
 
 
 @pytest.fixture

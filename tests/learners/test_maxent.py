@@ -7,7 +7,7 @@ from support import conllu
 
 import fastparse
 from fastparse.learners.guide import Guide
-from fastparse.pipeline.labels import LabelSet
+from fastparse.corpus.labels import LabelSet
 from fastparse.pipeline.model import Model
 from fastparse.pipeline.settings import Settings
 from fastparse.scikit import Instances

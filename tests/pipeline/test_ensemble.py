@@ -17,7 +17,7 @@ from fastparse.corpus.treebank import Treebank
 from fastparse.graph.voting import elect
 from fastparse.pipeline.annotation import Annotator
 from fastparse.pipeline.ensemble import Vote
-from fastparse.pipeline.labels import LabelSet
+from fastparse.corpus.labels import LabelSet
 from fastparse.templates.words import Words
 
 

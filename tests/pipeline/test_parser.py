@@ -10,7 +10,7 @@ from support import ROOT, SAMPLE, assert_valid_trees, conllu, is_projective, nee
 import fastparse
 from fastparse import FastparseError, Sentence, sentence
 from fastparse.corpus import reader
-from fastparse.training.presets import PRESETS, SUMMARIES
+from fastparse.recipes.presets import PRESETS, SUMMARIES
 
 APART = [name for name, (_, settings) in PRESETS.items() if settings.has_lstm or settings.is_phrasal]
 SEARCHES = [

@@ -16,7 +16,7 @@ from fastparse.pipeline.settings import CHOICES, DECODERS, HYPERPARAMETERS, LEAR
 from fastparse.sentence import as_batch
 from fastparse.templates.attributes import hash_attributes
 from fastparse.templates.template_set import load_templates, shipped_names
-from fastparse.training.presets import SUMMARIES
+from fastparse.recipes.presets import SUMMARIES
 
 HERE = Path(__file__).parent
 MAKER = runpy.run_path(HERE / "make.py")

@@ -10,7 +10,7 @@ import fastparse
 from fastparse import FastparseError, Sentence
 from fastparse.learners.factored import Factored, Factors
 from fastparse.learners.guide import Guide
-from fastparse.pipeline.model_file import BUNDLED
+from fastparse.storage.model_file import BUNDLED
 from fastparse.sentence import as_batch
 from fastparse.simd.dispatch import available_tiers
 from fastparse.templates.template_set import parse_templates

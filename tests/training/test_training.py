@@ -5,10 +5,10 @@ import pytest
 from support import PHRASES, SAMPLE, assert_valid_trees, conllu, needs_torch, noise_treebank
 
 import fastparse
-from fastparse.pipeline.model_file import fingerprint, write_model
+from fastparse.storage.model_file import fingerprint, write_model
 from fastparse.pipeline.settings import HYPERPARAMETERS, STEPS
 from fastparse.templates.template_set import load_templates, shipped_names
-from fastparse.training.presets import PRESETS
+from fastparse.recipes.presets import PRESETS
 
 
 def model_bytes(path, **flags):

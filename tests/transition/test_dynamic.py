@@ -9,7 +9,7 @@ from support import all_trees, conllu
 
 from fastparse import Sentence
 from fastparse.learners.guide import Guide
-from fastparse.pipeline.labels import LabelSet
+from fastparse.corpus.labels import LabelSet
 from fastparse.pipeline.model import Model
 from fastparse.pipeline.settings import Settings
 from fastparse.sentence import as_batch

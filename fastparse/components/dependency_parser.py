@@ -1,0 +1,203 @@
+"""The base of the single dependency parsers: their labels, their k best trees, and their training."""
+
+import dataclasses
+import logging
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastparse.components.component import Annotation, Layer, Plan, Workspace
+from fastparse.components.guided import Guided, guides_to_go_on_from
+from fastparse.components.state import State
+from fastparse.corpus.batch import UNKNOWN, Batch, Column
+from fastparse.corpus.given_arcs import given_arcs
+from fastparse.corpus.labels import LabelSet
+from fastparse.corpus.mirror import Mirror
+from fastparse.corpus.parses import Parses, Trees, with_trees
+from fastparse.corpus.treebank import Treebank
+from fastparse.learners.labeller import Labeller
+from fastparse.settings.config import setting
+from fastparse.settings.learners import LearnedConfig
+from fastparse.settings.options import Options
+from fastparse.templates.atoms import Template
+from fastparse.templates.attributes import hash_attributes
+from fastparse.templates.program import Program
+from fastparse.templates.words import Words
+from fastparse.training.data import TrainingData
+from fastparse.training.loop import Purpose, Task, log_counts
+from fastparse.training.tree_examples import Examples, make_examples, usable_spans
+from fastparse.training.tree_trainer import HeldOutTrees, TreeTrainer
+
+TREE: frozenset[Annotation] = frozenset([Column.HEAD, Column.DEPREL])
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ParserConfig(LearnedConfig):
+    decoder: str = setting("")
+    multi_root: bool = setting(False)
+    backwards: bool = setting(False)  # a member of a vote may read from right to left
+
+    @property
+    def is_projective(self) -> bool:
+        return self.decoder in ("arc-standard", "eisner")
+
+
+@dataclass(eq=False)
+class DependencyParser(Guided):
+    writes = TREE
+    has_search: ClassVar[bool] = True  # without one, it can only score the trees of others
+    _learns_from_parts: ClassVar[bool] = False  # of sentences that are only partly annotated
+    _held_out_class: ClassVar[type[HeldOutTrees]] = HeldOutTrees
+
+    config: ParserConfig
+    labels: LabelSet
+    # The columns that its templates read and its training data filled.
+    relies_on: list[Column] = dataclasses.field(default_factory=list, kw_only=True)
+
+    @property
+    def reads(self) -> frozenset[Annotation]:
+        return frozenset([Layer.WORDS, *self.relies_on])
+
+    @property
+    def honours(self) -> frozenset[str]:
+        return frozenset() if self.config.backwards else frozenset(self._requests())
+
+    def annotate(self, batch: Batch, workspace: Workspace) -> Batch:
+        options = workspace.options
+        if not self.honours.intersection(options.requests):
+            return with_trees(batch, self.trees(batch))
+        parses, names = self.parses(batch, options)
+        if options.kbest is None:
+            return parses.at_rank(batch, names, 0, options.confidence)
+        return parses.all_ranks(batch, names, options.confidence)
+
+    def trees(self, batch: Batch) -> Trees:
+        return self.parse(self.encode(batch), batch.spans)
+
+    def parse(self, attributes: NDArray[np.uint32], spans: NDArray[np.int32]) -> Trees:
+        if not self.config.backwards:
+            self.decoder().parse(words := Words(attributes, spans))
+            return Trees(words.heads, self.labels.names, words.labels)
+        mirror = Mirror(spans, len(attributes))
+        self.decoder().parse(words := Words(attributes[mirror.order], spans))
+        return Trees(mirror.heads(words.heads), self.labels.names, words.labels[mirror.order])
+
+    def parses(self, batch: Batch, options: Options) -> tuple[Parses, list[str]]:
+        """The trees that the options ask for, and the names of their labels."""
+        k, names = options.kbest or 1, self.labels.names
+        if k > 1:
+            limit = self._longest_ranked(k)
+            batch.refuse_longer(limit, f"--kbest {k} takes {limit}; split the sentence")
+        heads, labels = np.full((2, batch.n_words), UNKNOWN, np.int32)
+        if options.keep_arcs:
+            heads, names, labels = given_arcs(batch, self.labels, self.config.multi_root)
+        parses = Parses(k, batch.n_words, batch.n_sentences)
+        self._rank(Words(self.encode(batch), batch.spans, heads, labels), parses, options)
+        return parses, names
+
+    def encode(self, batch: Batch) -> NDArray[np.uint32]:
+        """The attributes of a batch, which must be in NFC. Refuses a sentence that is too long to decode."""
+        limit, way_out = self._longest()
+        batch.refuse_longer(limit, f"this model takes {limit}; split the sentence{way_out}")
+        return hash_attributes(batch, self.templates.attributes)
+
+    def encode_all(self, treebank: Treebank) -> NDArray[np.uint32]:
+        return np.concatenate([self.encode(batch) for batch in treebank.batches])
+
+    @abstractmethod
+    def score(self, words: Words) -> NDArray[np.float64]:
+        """Of each sentence's given tree."""
+
+    @abstractmethod
+    def _requests(self) -> list[str]: ...
+
+    @abstractmethod
+    def _rank(self, words: Words, parses: Parses, options: Options) -> None: ...
+
+    @abstractmethod
+    def _longest(self) -> tuple[int, str]:
+        """The most words in a sentence, and the end of the message about a longer one."""
+
+    def _longest_ranked(self, k: int) -> int:
+        return self._longest()[0]
+
+    def _task(self, templates: Sequence[Template], n_classes: int, neural: bool) -> Task:
+        return Task(Program(templates, self.templates.attributes, neural), n_classes)
+
+    def _labeller(self, purpose: Purpose) -> Labeller:
+        return Labeller(self._scorer("labels"), self.labels.masks, purpose == "record")
+
+    def description(self) -> dict[str, dict[str, Any]]:
+        labels = {"of the root": " ".join(self.labels.below_root), "others": " ".join(self.labels.below_word)}
+        columns = {"columns": " ".join(column.name for column in self.relies_on)}
+        return super().description() | {"labels": labels, "relies on": columns}
+
+    # Training
+
+    @classmethod
+    def check_data(cls, plan: Plan, data: TrainingData) -> None:
+        assert isinstance(plan.config, ParserConfig)
+        for treebank in data.gold:
+            if treebank and not data.skip_invalid:
+                usable_spans(treebank, plan.config.multi_root, False, cls._learns_from_parts, quiet=True)
+
+    @classmethod
+    def fit(cls, plan: Plan, data: TrainingData) -> Self:
+        trainer = cls.trainer(plan, data)
+        trainer.model.learn(trainer, guides_to_go_on_from(plan))
+        trainer.model._after_learning(trainer, plan)
+        return trainer.model
+
+    @classmethod
+    def trainer(cls, plan: Plan, data: TrainingData) -> TreeTrainer[Self]:
+        """Check the data, and make a parser without guides."""
+        assert plan.templates
+        assert isinstance(plan.config, ParserConfig)
+        cls.check_plan(plan)
+        (train, dev), multi_root = data.predicted, plan.config.multi_root
+        known_labels = plan.start.labels if isinstance(plan.start, DependencyParser) else None
+        examples = make_examples(train, multi_root, data.skip_invalid, cls._learns_from_parts, known_labels)
+        if not cls._learns_from_parts and (train.heads == UNKNOWN).any():
+            log.info("the graph decoders, as in --preset crf, also learn from partly annotated sentences")
+        read = sorted({Column(attribute.column) for attribute in plan.templates.attributes})
+        filled = [column for column in read if any(batch.has(column) for batch in train.batches)]
+        model = cls(plan.config, plan.templates, examples.label_set, relies_on=filled)
+        held_out = None
+        if dev:
+            held_out = cls._held_out_class(model, dev, usable_spans(dev, multi_root, data.skip_invalid))
+        trainer = TreeTrainer(model, examples, held_out, data.means)
+        model.facts["data"] = examples.counts
+        log_counts("data", examples.counts)
+        model._suit(examples)
+        if model.config.backwards:
+            trainer.turn_backwards()
+        return trainer
+
+    def _suit(self, examples: Examples) -> None:
+        """Make the decoder and the examples fit each other."""
+        if self.config.is_projective:
+            examples.lift(self.config.decoder)
+
+    def _after_learning(self, trainer: TreeTrainer[Any], plan: Plan) -> None:
+        pass
+
+    # Storage
+
+    def _values(self) -> dict[str, Any]:
+        return {
+            "labels": dataclasses.asdict(self.labels),
+            "relies_on": [column.name for column in self.relies_on],
+        }
+
+    @classmethod
+    def _fields_from(cls, state: State) -> dict[str, Any]:
+        return {
+            "labels": LabelSet(**state.value("labels", dict[str, list[str]])),
+            "relies_on": [Column[name] for name in state.value("relies_on", list[str])],
+        }

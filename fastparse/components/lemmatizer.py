@@ -1,0 +1,66 @@
+"""Gives each word its lemma."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from fastparse.components.component import Annotation, Layer, Workspace
+from fastparse.components.editor import Editor, script_labels
+from fastparse.components.sequence_labeller import SequenceConfig
+from fastparse.components.state import State
+from fastparse.corpus.accents import normalized
+from fastparse.corpus.batch import UNKNOWN, Batch, Column, Strings
+from fastparse.corpus.reader import is_composed
+from fastparse.corpus.treebank import Treebank
+from fastparse.templates.template_set import TemplateSet
+from fastparse.text.dictionary import Dictionary
+from fastparse.training.text_examples import Items, lemma_items
+
+
+@dataclass(eq=False)
+class Lemmatizer(Editor):
+    kind = family = "lemmatizer"
+    writes = frozenset([Column.LEMMA])
+
+    has_lemmas: bool  # if the treebank had none, the parser must see none
+
+    @property
+    def reads(self) -> frozenset[Annotation]:
+        return frozenset([Layer.WORDS, *(attribute.column for attribute in self.templates.attributes)])
+
+    @property
+    def honours(self) -> frozenset[str]:
+        return frozenset(["retag"])
+
+    def annotate(self, batch: Batch, workspace: Workspace) -> Batch:
+        """Of the words that the tagger has tagged."""
+        chosen = batch.was_filled(Column.UPOS)
+        if not workspace.options.retag and chosen.any():
+            chosen &= ~batch.filled(Column.LEMMA)
+        if not chosen.any():
+            return batch
+        lemmas = self.edits.results(batch, self.scripts(batch)) if self.has_lemmas else b"_\n" * batch.n_words
+        if not is_composed(lemmas):  # a lemma's new end may compose with its stem
+            lemmas = normalized(lemmas.decode()).encode()
+        choices = np.where(chosen, np.arange(batch.n_words), UNKNOWN).astype(np.int32)
+        return batch.with_column(Column.LEMMA, Strings(lemmas), choices)
+
+    def _has_sound_labels(self) -> bool:
+        return self._words_made() <= {1}
+
+    @classmethod
+    def _items(cls, treebank: Treebank) -> Items:
+        return lemma_items(treebank)
+
+    @classmethod
+    def _made(cls, config: SequenceConfig, templates: TemplateSet, items: Items, dictionary: Dictionary) -> Self:
+        labels = script_labels(items, "ways to make a lemma")
+        return cls(config, templates, labels, dictionary, has_lemmas=any(items.answers))
+
+    def _values(self) -> dict[str, Any]:
+        return super()._values() | {"has_lemmas": self.has_lemmas}
+
+    @classmethod
+    def _fields_from(cls, state: State) -> dict[str, Any]:
+        return super()._fields_from(state) | {"has_lemmas": state.value("has_lemmas", bool)}

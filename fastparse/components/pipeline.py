@@ -1,0 +1,85 @@
+"""A model is an ordered list of components."""
+
+from collections.abc import Sequence
+from typing import Self
+
+from fastparse.components.component import SEGMENTATION, Annotation, Component, OnDevice, Plan, Workspace
+from fastparse.components.registry import component_class
+from fastparse.corpus.batch import Batch
+from fastparse.errors import FastparseError
+from fastparse.training.data import TrainingData
+
+
+class Pipeline:
+    def __init__(self, components: Sequence[Component]) -> None:
+        if not components:
+            raise ValueError("a model has at least one component")
+        self.components = tuple(components)
+        for place, component in enumerate(components):
+            for later in components[place + 1 :]:
+                if (component.reads - component.writes) & later.writes:
+                    raise ValueError(f"the {component.kind} needs the {later.kind} before it")
+
+    @classmethod
+    def fit(cls, plans: Sequence[Plan], data: TrainingData) -> Self:
+        """Train one component after another, each on what those before it predict."""
+        for plan in plans[1:]:
+            component_class(plan.kind).check_data(plan, data)
+        components: list[Component] = []
+        for plan in plans:
+            if components:
+                data = data._replace(predicted=components[-1].predictions(data))
+            components.append(component_class(plan.kind).fit(plan, data))
+        return cls(components)
+
+    @property
+    def parser(self) -> Component:
+        """The last component, whose work the others prepare."""
+        return self.components[-1]
+
+    @property
+    def writes(self) -> frozenset[Annotation]:
+        return frozenset().union(*(component.writes for component in self.components))
+
+    @property
+    def honours(self) -> frozenset[str]:
+        return frozenset().union(*(component.honours for component in self.components))
+
+    def with_members(self) -> list[Component]:
+        return [each for component in self.components for each in component.with_members()]
+
+    def segment(self, passage: Batch, workspace: Workspace) -> Batch:
+        """The sentences and words of raw text."""
+        return _run([each for each in self.components if each.writes <= SEGMENTATION], passage, workspace)
+
+    def annotate(self, words: Batch, workspace: Workspace) -> Batch:
+        """Words with all that the other components write."""
+        return _run([each for each in self.components if not each.writes <= SEGMENTATION], words, workspace)
+
+    def move_to(self, device: str) -> None:
+        movable = [each for each in self.with_members() if isinstance(each, OnDevice)]
+        _check_device([type(each) for each in movable], device)
+        for component in movable:
+            component.move_to(device)
+
+
+def _run(components: Sequence[Component], batch: Batch, workspace: Workspace) -> Batch:
+    for component in components:
+        if batch.passage or batch.n_words:  # else the text was blank
+            batch = component.annotate(batch, workspace)
+    return batch
+
+
+def check_plans(plans: Sequence[Plan], device: str) -> None:
+    everyone = [each for plan in plans for each in plan.with_members()]
+    for plan in everyone:
+        component_class(plan.kind).check_plan(plan)
+    _check_device([component_class(plan.kind) for plan in everyone], device)
+
+
+def _check_device(kinds: Sequence[type], device: str) -> None:
+    movable = [kind for kind in kinds if issubclass(kind, OnDevice)]
+    if device != "cpu" and not movable:
+        raise FastparseError(f"only the LSTM models run on other devices than cpu, such as '{device}'")
+    for kind in movable:
+        kind.check_device(device)

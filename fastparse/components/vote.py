@@ -1,0 +1,77 @@
+"""Several parsers vote on each arc, and the tree with the most votes wins."""
+
+import logging
+from dataclasses import dataclass
+from typing import Self, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastparse.analysis.scores import compare
+from fastparse.components.component import Plan
+from fastparse.components.dependency_parser import DependencyParser
+from fastparse.components.ensemble import Ensemble
+from fastparse.components.registry import component_class
+from fastparse.corpus.batch import Batch
+from fastparse.corpus.parses import Trees
+from fastparse.corpus.treebank import Treebank
+from fastparse.graph.parts import MAX_WORDS
+from fastparse.graph.voting import elect
+from fastparse.settings.config import Config
+from fastparse.training.data import TrainingData
+from fastparse.training.loop import on_dev
+from fastparse.training.tree_examples import usable_spans, word_mask
+
+_TIE_BREAKER = 1e-3  # of a voter's weight
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(eq=False)
+class Vote(Ensemble):
+    kind, config_class = "vote", Config
+
+    def trees(self, batch: Batch) -> Trees:
+        batch.refuse_longer(MAX_WORDS, f"a vote takes {MAX_WORDS}; split the sentence")
+        return self.elected([member.trees(batch) for member in self.members], batch.spans)
+
+    def elected(self, ballots: list[Trees], spans: NDArray[np.int32]) -> Trees:
+        """A label is chosen by the voters who chose its arc. The others only break ties."""
+        weights = np.array(self.weights, float)
+        all_heads = np.stack([ballot.heads for ballot in ballots])  # by voter and word
+        all_labels = np.stack([self.labels.indices(ballot.names, ballot.labels) for ballot in ballots])
+        heads = elect(all_heads, weights, spans, self.multi_root)
+        say = weights[:, None] * np.where(all_heads == heads, 1, _TIE_BREAKER)
+        masks, at_root = self.labels.masks, (heads == 0).astype(int)
+        # For each voter's label: the say of all who gave it, or -inf if it cannot stand there.
+        votes = np.stack([(say * (all_labels == own)).sum(axis=0) + masks[at_root, own] for own in all_labels])
+        labels = all_labels[votes.argmax(axis=0), np.arange(len(heads))]
+        # Every voter may have had this word at the root, or none.
+        labels = np.where(votes.max(axis=0) > -np.inf, labels, masks.argmax(axis=1)[at_root])
+        return Trees(heads, self.labels.names, labels.astype(np.int32))
+
+    @classmethod
+    def check_data(cls, plan: Plan, data: TrainingData) -> None:
+        component_class(plan.members[0].kind).check_data(plan.members[0], data)
+
+    @classmethod
+    def fit(cls, plan: Plan, data: TrainingData) -> Self:
+        members = []
+        for number, member in enumerate(plan.members, 1):
+            direction = ", from right to left" if member.config.settings()["backwards"] else ""
+            log.info("member %d of %d%s", number, len(plan.members), direction)
+            members.append(cast(DependencyParser, component_class(member.kind).fit(member, data)))
+        vote = cls(plan.config, members, [member.weight for member in plan.members])
+        if dev := data.predicted.dev:
+            vote.facts["dev"] = vote._scores(dev, data.skip_invalid)
+            log.info("the vote%s", on_dev(vote.facts["dev"]))
+        return vote
+
+    def plan(self) -> Plan:
+        weighted = zip(self.members, self.weights, strict=True)
+        return super().plan()._replace(members=tuple(each.plan()._replace(weight=w) for each, w in weighted))
+
+    def _scores(self, dev: Treebank, skip_invalid: bool) -> dict[str, float]:
+        spans = usable_spans(dev, self.multi_root, skip_invalid, quiet=True)
+        ballots = [member.parse(member.encode_all(dev), spans) for member in self.members]
+        return compare(dev, self.elected(ballots, spans), word_mask(spans, len(dev.heads))).scores()

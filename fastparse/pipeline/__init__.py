@@ -1,3 +1,0 @@
-"""Private: trained models, their file, and how they are applied to a stream."""
-
-__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Private: presets, and the way from a user's arguments to a trained model."""
+
+__all__: list[str] = []

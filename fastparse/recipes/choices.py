@@ -1,0 +1,60 @@
+"""What a user has chosen for the parser: the flags of `train` and `--set`, tidied."""
+
+import logging
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from fastparse.components.component import Plan
+from fastparse.errors import FastparseError, suggestion
+from fastparse.recipes.presets import DECODERS, FORMER_NAMES, HYPERPARAMETERS, LEARNERS, LSTMS, Settings
+from fastparse.settings.config import Typed
+
+_FLAGS = ("decoder", "learner", "beam", "epochs", "seed", "multi_root")
+
+log = logging.getLogger(__name__)
+
+
+def chosen_settings(hyperparameters: Mapping[str, Any] | None = None, **flags: Any) -> Settings:
+    """A flag that is None, or a switch that is off, leaves the preset's value."""
+    chosen = {name: value for name, value in flags.items() if value is not None}
+    if chosen.pop("multi_root", False):
+        chosen["multi_root"] = True
+    for name, value in (hyperparameters or {}).items():
+        name = name.strip().lower().replace("-", "_")
+        if name in (*_FLAGS, "backwards"):
+            raise FastparseError(f"unknown hyperparameter '{name}'; {suggestion(name, HYPERPARAMETERS)}")
+        chosen[FORMER_NAMES.get(name, name)] = _as_setting(name, value)
+    names: dict[str, Collection[str]] = {"decoder": DECODERS, "learner": LEARNERS, "lstm": LSTMS}
+    for name, known in names.items():
+        if name in chosen:
+            chosen[name] = value = str(chosen[name]).strip().lower().replace("_", "-")
+            if value not in known:
+                raise FastparseError(f"unknown {name} '{value}'; {suggestion(value, known)}")
+    return chosen
+
+
+def check_all_used(chosen: Settings, plan: Plan) -> None:
+    """A choice that no config has taken is a mistake, or at least has no effect."""
+    taken = [each.config.settings() for each in plan.members or [plan]]
+    decoder, learner = (taken[0].get(name, plan.kind) for name in ("decoder", "learner"))
+    for name, value in chosen.items():
+        if any(name in settings for settings in taken) or (name, value) in (("beam", 1), ("lstm", "none")):
+            continue
+        if name == "beam":
+            family = DECODERS.get(decoder, decoder)
+            raise FastparseError(f"a beam is for the decoders arc-standard and swap, not for {family} decoders")
+        if name == "multi_root":
+            raise FastparseError("--multi-root is for dependencies, and this trains on phrases")
+        if name == "span_loss" and str(value).strip().lower() != "hinge":
+            raise FastparseError("span_loss is for mlp over phrases; any other learner is its own loss")
+        if name not in (*_FLAGS, *HYPERPARAMETERS):
+            raise FastparseError(f"unknown hyperparameter '{name}'; {suggestion(name, HYPERPARAMETERS)}")
+        log.warning("%s has no effect with %s and %s", name, decoder, learner)
+
+
+def _as_setting(name: str, value: Any) -> Any:
+    if value is None:
+        raise FastparseError(f"{name} cannot be None")
+    if isinstance(value, list | tuple):
+        return Typed(",".join(map(str, value)))
+    return Typed(value) if isinstance(value, str) or name == "hidden" else value

@@ -1,0 +1,118 @@
+"""From a preset or a trained model, with a user's choices on top, to the plans of the components."""
+
+from collections.abc import Mapping
+
+from fastparse.components.component import Plan
+from fastparse.components.registry import component_class
+from fastparse.corpus.files import FilePath
+from fastparse.errors import FastparseError, suggestion
+from fastparse.recipes.presets import (
+    DECODERS,
+    KINDS,
+    LEARNERS,
+    LSTMS,
+    PRESETS,
+    STEPS,
+    SUMMARIES,
+    USUAL,
+    VOTES,
+    Preset,
+    Settings,
+)
+from fastparse.settings.config import Config
+from fastparse.settings.learners import LearnedConfig
+from fastparse.templates.template_set import TemplateSet, load_templates
+
+Templates = TemplateSet | FilePath | None
+
+
+def parser_plan(preset: str | None, templates: Templates, chosen: Settings) -> Plan:
+    """Of one parser, or of a vote."""
+    if not (voters := VOTES.get((preset or "").strip().lower())):
+        return single_plan(preset, templates, chosen)
+    _refuse_for_members({**chosen, "templates": templates})
+    members = []
+    for voter in voters:
+        member = single_plan(voter.preset, None, chosen | {"backwards": voter.backwards})
+        members.append(member._replace(weight=voter.weight))
+    return Plan("vote", Config(), members=tuple(members))
+
+
+def single_plan(preset: str | None, templates: Templates, chosen: Settings) -> Plan:
+    own = templates if templates is None or isinstance(templates, TemplateSet) else load_templates(templates)
+    if own and own.family in STEPS:
+        raise FastparseError(f"{own.name}: templates for the {own.family}, which only train --text trains")
+    base = _usual_preset(own, chosen) if preset is None else _named_preset(preset)
+    if chosen.keys() & {"decoder", "learner", "lstm"} and "decoder" in base.settings:
+        base = _adapted(base, chosen)
+    return _plan(base, own, chosen)
+
+
+def step_plans(own: Mapping[str, TemplateSet], chosen: Settings) -> list[Plan]:
+    """Of the components in front of the parser. Of a user's choices, only the seed reaches them."""
+    return [_plan(preset, own.get(name), {"seed": chosen.get("seed")}) for name, preset in STEPS.items()]
+
+
+def continued(plan: Plan, chosen: Settings) -> Plan:
+    """For going on from a trained component: what shapes its weights cannot change."""
+    if plan.members:
+        _refuse_for_members(chosen)
+        return plan._replace(members=tuple(continued(member, chosen) for member in plan.members))
+    old = plan.config.settings()
+    for name in ("decoder", "learner", "lstm"):
+        if chosen.get(name, value := old.get(name, "none")) != value:
+            raise FastparseError(f"--init cannot change {name}, which is {value} in the model")
+    config = plan.config.changed(**chosen)
+    shaping = config.learner.shaping if isinstance(config, LearnedConfig) else ()
+    for name in (*shaping, "label_table_bits"):
+        if config.settings().get(name) != old.get(name):
+            raise FastparseError(f"--init cannot change {name}, which is {old[name]} in the model")
+    return plan._replace(config=config)
+
+
+def _plan(preset: Preset, templates: TemplateSet | None, chosen: Settings) -> Plan:
+    config = component_class(preset.kind).config_class.of(preset.settings | chosen)
+    return Plan(preset.kind, config, templates or load_templates(preset.templates))
+
+
+def _named_preset(preset: str) -> Preset:
+    name = preset.strip().lower()
+    if name in VOTES:
+        members = ", ".join(dict.fromkeys(voter.preset for voter in VOTES[name]))
+        raise FastparseError(f"{name} is a vote of several parsers, and this takes a single one: {members}")
+    if name not in PRESETS:
+        raise FastparseError(f"unknown preset '{preset}'; {suggestion(name, SUMMARIES)}")
+    return PRESETS[name]
+
+
+def _usual_preset(templates: TemplateSet | None, chosen: Settings) -> Preset:
+    """The decoder, the templates or the learner says which family is meant."""
+    if templates and templates.family == "lstm":
+        family = "lstm"
+    elif "decoder" in chosen:
+        family = DECODERS[chosen["decoder"]]
+    elif templates:
+        family = templates.family
+    else:
+        family = next(iter(LEARNERS[chosen.get("learner", "perceptron")]))
+    return USUAL.get((family, chosen.get("learner")), USUAL[family, None])
+
+
+def _adapted(preset: Preset, chosen: Settings) -> Preset:
+    """The preset for another decoder or learner, with the component and the hyperparameters that suit it."""
+    wanted = preset.settings | chosen
+    family, learner, lstm = DECODERS[wanted["decoder"]], wanted["learner"], wanted.get("lstm", "none")
+    if DECODERS[preset.settings["decoder"]] == family == "phrase":  # linear learners need conjunctions
+        preset = USUAL.get((family, learner), preset)
+    suitable: Settings = {}
+    if (family, learner) != (DECODERS[preset.settings["decoder"]], preset.settings["learner"]):
+        suitable = LEARNERS[learner].get(family, {})
+        if "lstm" in preset.settings:  # to an LSTM, the learner is only a loss
+            suitable = {"margin": suitable.get("margin", 0)}
+    return preset._replace(kind=LSTMS[lstm] or KINDS[family], settings=preset.settings | suitable)
+
+
+def _refuse_for_members(chosen: Settings) -> None:
+    for name in ("decoder", "learner", "beam", "templates"):
+        if chosen.get(name) is not None:
+            raise FastparseError(f"each member of a vote has its own {name}; leave out --{name}")

@@ -1,0 +1,69 @@
+"""Joins trained models in a reranker, and fits its weights on held-out trees."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from fastparse.analysis.scores import check_trees
+from fastparse.components.component import reannotated
+from fastparse.components.dependency_parser import DependencyParser
+from fastparse.components.ensemble import MAX_MEMBERS
+from fastparse.components.pipeline import Pipeline
+from fastparse.components.reranker import Reranker, RerankerConfig
+from fastparse.corpus.treebank import Treebank
+from fastparse.errors import FastparseError
+from fastparse.learners.reranking import Graded, comparison
+from fastparse.storage.model_file import read_model
+
+
+def train_reranker(
+    generators: Sequence[str],
+    rescorers: Sequence[str],
+    kbest: int,
+    dev: Treebank,
+    test: Treebank | None,
+    device: str,
+) -> tuple[Pipeline, list[list[str]]]:
+    """The reranker, with the first model's steps; and a table of its parts, on test or else on dev."""
+    paths = [*generators, *rescorers]
+    if not 2 <= len(paths) <= MAX_MEMBERS:
+        raise FastparseError(
+            f"reranking takes 2 to {MAX_MEMBERS} models; name them with --generator and --rescorer"
+        )
+    config = RerankerConfig(generators=len(generators), kbest=kbest)
+    pipelines = [read_model(path) for path in paths]
+    reranker = Reranker(config, _members(paths, pipelines, len(generators)), [1.0] * len(paths))
+    steps = pipelines[0].components[:-1]
+    pipeline = Pipeline([*steps, reranker])
+    pipeline.move_to(device)
+
+    def graded(gold: Treebank) -> Graded:
+        check_trees(gold)
+        return reranker.graded(gold, reannotated(steps, gold))
+
+    of_dev = graded(dev)
+    weights = of_dev.fit(of_dev.candidates.union, range(len(paths)))
+    reranker.weights = weights.tolist()
+    reranker.facts = {"dev": {"LAS": of_dev.score(of_dev.candidates.best(weights))}}
+    names = [Path(path).stem for path in paths]
+    header = ["LAS on test" if test else "LAS on dev", *names[: len(generators)]]
+    if len(generators) > 1:
+        header.append("union")
+    table = [header]
+    for name, scores in comparison(of_dev, graded(test) if test else of_dev, names):
+        table.append([name, *(f"{score:.2f}" for score in scores)])
+    return pipeline, table
+
+
+def _members(paths: list[str], pipelines: list[Pipeline], n_generators: int) -> list[DependencyParser]:
+    members: list[DependencyParser] = []
+    for path, pipeline in zip(paths, pipelines, strict=True):
+        if not isinstance(model := pipeline.parser, DependencyParser):
+            raise FastparseError(f"{path}: reranking takes single dependency models, and this is none")
+        if len(members) < n_generators and not model.has_search:
+            raise FastparseError(f"{path}: a language model proposes no trees; name it with --rescorer")
+        if members and model.config.multi_root != members[0].config.multi_root:
+            raise FastparseError(
+                f"{path}: of this model and {paths[0]}, only one was trained with --multi-root"
+            )
+        members.append(model)
+    return members

@@ -1,0 +1,112 @@
+"""From a user's arguments to a trained parser."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from fastparse.components.component import Layer, Plan
+from fastparse.components.pipeline import Pipeline, check_plans
+from fastparse.components.registry import component_class
+from fastparse.corpus.brackets import are_brackets, checked_format, read_treebank
+from fastparse.corpus.files import FilePath, as_paths
+from fastparse.corpus.treebank import Treebank
+from fastparse.corpus.vectors import read_vectors
+from fastparse.errors import FastparseError
+from fastparse.phrase.forest import as_batch
+from fastparse.recipes.choices import check_all_used, chosen_settings
+from fastparse.recipes.plans import continued, parser_plan, step_plans
+from fastparse.recipes.presets import STEPS
+from fastparse.runner.parser import Parser
+from fastparse.settings.learners import LearnedConfig
+from fastparse.storage.model_file import read_model
+from fastparse.templates.template_set import TemplateSet, load_templates
+from fastparse.training.data import Means, TrainingData
+
+
+def train(
+    treebank: FilePath | Iterable[FilePath],
+    *,
+    dev: FilePath | None = None,
+    preset: str | None = None,
+    templates: FilePath | Iterable[FilePath] | None = None,
+    decoder: str | None = None,
+    learner: str | None = None,
+    beam: int | None = None,
+    epochs: int | None = None,
+    seed: int | None = None,
+    hyperparameters: Mapping[str, Any] | None = None,
+    vectors: FilePath | None = None,
+    init: FilePath | None = None,
+    text: bool = False,
+    skip_invalid: bool = False,
+    multi_root: bool = False,
+    format: str | None = None,
+    encoding: str = "utf-8",
+    device: str = "cpu",
+) -> Parser:
+    """Train a parser on one or more CoNLL-U or bracket files. The arguments are those of `fastparse train`.
+
+    Progress goes to the `fastparse` logger, at level INFO.
+    """
+    paths = as_paths(treebank)
+    chosen = chosen_settings(
+        hyperparameters,
+        decoder=decoder,
+        learner=learner,
+        beam=beam,
+        epochs=epochs,
+        seed=seed,
+        multi_root=multi_root,
+    )
+    for_parser, for_steps = _by_component([] if templates is None else as_paths(templates), text)
+    old = None if init is None else read_model(init)
+    if old and text:
+        raise FastparseError(
+            "--init trains only the parser on, and keeps the model's other steps; leave out --text"
+        )
+    if old and (preset is not None or for_parser):
+        raise FastparseError(
+            "--init takes the model's own settings and templates; leave out --preset and --templates"
+        )
+    if are_brackets(paths, format) and not (preset or decoder or for_parser or old):
+        chosen["decoder"] = "pcfg" if chosen.get("learner") == "counts" else "cky"
+    plan = continued(old.parser.plan(), chosen) if old else parser_plan(preset, for_parser, chosen)
+    check_all_used(chosen, plan)
+    plans = [*step_plans(for_steps, chosen), plan] if text else [plan]
+    check_plans(plans, device)
+    if vectors is not None:
+        _check_has_network(plan)
+    of_phrases = Layer.PHRASES in component_class(plan.kind).writes
+    given = {"--text": text, "--skip-invalid": skip_invalid, "--format conllu": checked_format(format) == "conllu"}
+    for flag, is_given in given.items():
+        if is_given and of_phrases:
+            raise FastparseError(f"{flag} is for dependencies, and this trains on phrases")
+
+    means = Means(None if vectors is None else read_vectors(vectors), device)
+    read = _read_phrases if of_phrases else Treebank.read
+    held_out = None if dev is None else read([dev], encoding)
+    data = TrainingData.of(read(paths, encoding), held_out, skip_invalid)._replace(means=means)
+    kept = old.components[:-1] if old else ()
+    return Parser(Pipeline([*kept, *Pipeline.fit(plans, data).components]))
+
+
+def _read_phrases(paths: Sequence[FilePath], encoding: str) -> Treebank:
+    trees = read_treebank(paths, encoding)
+    return Treebank([(trees[0].file, [as_batch(trees)])])
+
+
+def _check_has_network(plan: Plan) -> None:
+    learners = [each.config.learner for each in plan.with_members() if isinstance(each.config, LearnedConfig)]
+    if learners and not any(learner.is_neural for learner in learners):
+        raise FastparseError(f"word vectors are for mlp and the LSTMs, not for {learners[0].name}")
+
+
+def _by_component(files: list[FilePath], text: bool) -> tuple[TemplateSet | None, dict[str, TemplateSet]]:
+    """The parser's templates, and those of each step that has its own."""
+    found: dict[str, TemplateSet] = {}
+    for own in map(load_templates, files):
+        component = own.family if text and own.family in STEPS else "parser"
+        if found.setdefault(component, own) is not own:
+            raise FastparseError(
+                f"{own.name}: {found[component].name} already holds the templates of the {component}"
+            )
+    return found.pop("parser", None), found

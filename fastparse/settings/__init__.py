@@ -1,0 +1,3 @@
+"""Private: what training and parsing can be told."""
+
+__all__: list[str] = []

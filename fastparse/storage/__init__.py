@@ -1,0 +1,3 @@
+"""Private: the model file, its checks and its migrations."""
+
+__all__: list[str] = []

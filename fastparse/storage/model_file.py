@@ -1,0 +1,160 @@
+"""The model file: a ZIP archive with a manifest in JSON, and a folder of texts and arrays for each component."""
+
+import io
+import itertools
+import json
+import math
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastparse.components.component import Component
+from fastparse.components.pipeline import Pipeline
+from fastparse.components.registry import UnknownKindError, component_class
+from fastparse.components.state import State, entry
+from fastparse.corpus.files import FilePath
+from fastparse.errors import FastparseError, MissingExtraError
+from fastparse.simd.dispatch import chosen_tier
+from fastparse.storage.migrations import FORMAT_VERSION, migrated
+
+BUNDLED = Path(__file__).parent.parent / "models" / "en_ewt.model"
+_MANIFEST = "fastparse.json"
+_MAX_UNPACKED_BYTES = 1 << 31
+_NEWER = "install a newer fastparse"
+
+
+class _NewerFormatError(Exception):
+    pass
+
+
+def write_model(pipeline: Pipeline, stream: IO[bytes]) -> None:
+    files, numbers = dict[str, bytes](), itertools.count(1)
+
+    def described(component: Component) -> dict[str, Any]:
+        state, folder = component.state(), f"{next(numbers)}-{component.kind}"
+        files.update((f"{folder}/{name}", data) for name, data in _files(state))
+        return {
+            "kind": component.kind,
+            "folder": folder,
+            "config": component.config.settings(),
+            "values": state.values,
+            "facts": component.facts,
+            "members": [described(member) for member in state.members],
+        }
+
+    manifest = {"version": FORMAT_VERSION, "components": [described(each) for each in pipeline.components]}
+    with zipfile.ZipFile(stream, "w") as archive:
+        for name, data in ({_MANIFEST: json.dumps(manifest, indent=1).encode()} | files).items():
+            member = zipfile.ZipInfo(name)  # its fixed date keeps equal models equal in bytes
+            member.external_attr = 0o644 << 16
+            archive.writestr(member, data, zipfile.ZIP_DEFLATED, compresslevel=3)
+
+
+def fingerprint(pipeline: Pipeline) -> dict[str, int]:
+    """Checksums of all that decides a parse: "model" for the templates and weights, and one for each setting.
+
+    An upgrade may add settings, but changes no checksum. So two fingerprints are of the same model if they
+    agree on the names that both have.
+    """
+    of_files, checksums = 0, {}
+    for number, component in enumerate(pipeline.with_members(), 1):
+        state = component.state()
+        for _, data in _files(state):
+            of_files = zlib.crc32(data, of_files)
+        for name, value in (component.config.settings() | state.values).items():
+            checksums[f"{number} {name}"] = zlib.crc32(json.dumps(value).encode())
+    return {"model": of_files} | checksums
+
+
+def _files(state: State) -> Iterator[tuple[str, bytes]]:
+    for name, text in state.texts.items():
+        yield f"{name}.txt", text.encode()
+    for name, array in state.arrays.items():
+        np.save(buffer := io.BytesIO(), array, allow_pickle=False)
+        yield f"{name}.npy", buffer.getvalue()
+
+
+def read_model(path: FilePath) -> Pipeline:
+    with open(path, "rb") as stream:
+        return read_stream(stream, path)
+
+
+def read_stream(stream: IO[bytes], name: FilePath) -> Pipeline:
+    chosen_tier()  # a bad FASTPARSE_SIMD is not the file's fault
+    try:
+        with zipfile.ZipFile(stream) as archive:
+            return _Reader(archive).pipeline()
+    except _NewerFormatError as newer:
+        raise FastparseError(
+            f"{name}: the model has format {newer}, and this fastparse reads up to {FORMAT_VERSION}; {_NEWER}"
+        ) from None
+    except UnknownKindError as kind:
+        raise FastparseError(
+            f"{name}: the model has a component {kind} that this fastparse lacks, or is damaged; {_NEWER}"
+        ) from None
+    except (MissingExtraError, MemoryError):  # nor are these
+        raise
+    except Exception as error:  # zipfile, json and NumPy each have many ways to reject bytes
+        cause = f"{error} is missing or unknown" if isinstance(error, KeyError) else str(error)
+        first_line = cause.partition("\n")[0][:300]
+        raise FastparseError(
+            f"{name}: not a fastparse model, or a truncated or damaged one ({first_line})"
+        ) from None
+
+
+class _Reader:
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED_BYTES:
+            raise ValueError("it unpacks to more than 2 GiB")
+        self._archive, self._unread = archive, dict.fromkeys(archive.namelist())
+
+    def pipeline(self) -> Pipeline:
+        if _MANIFEST not in self._unread:
+            raise ValueError(f"it has no {_MANIFEST}")
+        manifest = json.loads(self._archive.read(_MANIFEST))
+        json.dumps(manifest, ensure_ascii=False).encode()  # JSON can spell a surrogate, which is no text
+        if (version := entry(manifest, "version", int)) > FORMAT_VERSION:
+            raise _NewerFormatError(version)
+        components = entry(migrated(manifest), "components", list[dict[str, Any]])
+        return Pipeline([self._component(stored) for stored in components])
+
+    def _component(self, stored: dict[str, Any]) -> Component:
+        kind, settings = component_class(entry(stored, "kind", str)), entry(stored, "config", dict[str, Any])
+        config = kind.config_class.of(settings)
+        for name in config.settings():
+            if settings.get(name) is None:
+                raise ValueError(f"the setting '{name}' is missing")
+        state = self._files(entry(stored, "folder", str))
+        state.values = entry(stored, "values", dict[str, Any])
+        state.members = [self._component(member) for member in entry(stored, "members", list[dict[str, Any]])]
+        component = kind.from_state(config, state)
+        component.facts = entry(stored, "facts", dict[str, dict[str, Any]])
+        return component
+
+    def _files(self, folder: str) -> State:
+        """Each file is read once, so that no manifest can multiply the memory."""
+        state = State()
+        for path in [path for path in self._unread if path.startswith(f"{folder}/")]:
+            del self._unread[path]
+            name, _, extension = path.removeprefix(f"{folder}/").rpartition(".")
+            if extension == "txt":
+                state.texts[name] = self._archive.read(path).decode()
+            elif extension == "npy":
+                state.arrays[name] = _array(self._archive.read(path))
+        return state
+
+
+def _array(data: bytes) -> NDArray[Any]:
+    """The header is checked first, as NumPy would take all the memory that it claims."""
+    stream = io.BytesIO(data)
+    np.lib.format.read_magic(stream)
+    shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
+    if math.prod(shape) * dtype.itemsize != len(data) - stream.tell():
+        raise ValueError("an array has another size than its header says")
+    array: NDArray[Any] = np.load(io.BytesIO(data), allow_pickle=False)
+    return array

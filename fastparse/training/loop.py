@@ -1,0 +1,157 @@
+"""The training loop, for every decoder and learner: epochs, dev scores and early stopping."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from typing import Any, Generic, Literal, NamedTuple, Protocol, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastparse.learners.guide import Guide
+from fastparse.learners.recorder import Recorder
+from fastparse.settings.learners import Learner, Online
+from fastparse.templates.program import Program
+from fastparse.templates.words import Words
+from fastparse.training.data import Means
+
+_SENTENCES_AT_A_TIME = 256  # between two looks at signals and the progress bar
+_PRUNING_EPOCHS = 2
+
+log = logging.getLogger(__name__)
+Purpose = Literal["parse", "learn", "record"]
+
+
+class Task(NamedTuple):
+    """One kind of decision, which has a guide of its own."""
+
+    program: Program
+    n_classes: int
+
+
+class Decoder(Protocol):
+    def parse(self, words: Words) -> None: ...
+    def learn(self, words: Words) -> None: ...
+
+
+class Trainable(Protocol):
+    """What the loop needs of a component."""
+
+    guides: dict[str, Guide]
+    facts: dict[str, dict[str, Any]]
+
+    @property
+    def learner(self) -> Learner: ...
+    @property
+    def tasks(self) -> dict[str, Task]: ...
+    def decoder(self, purpose: Purpose = "parse") -> Decoder: ...
+    def begin_epoch(self, decoder: Any, epoch: int) -> None: ...
+    def with_guides(self, guides: dict[str, Guide]) -> Self: ...
+
+
+Trained = TypeVar("Trained", bound=Trainable)
+
+
+class Gold(NamedTuple):
+    """The right answers. `spans` picks the sentences to use; the other arrays go by word."""
+
+    attributes: NDArray[np.uint32]
+    spans: NDArray[np.int32]
+    heads: NDArray[np.int32] | None = None
+    labels: NDArray[np.int32] | None = None
+    masks: NDArray[np.int32] | None = None
+    phrases: NDArray[np.int32] | None = None
+
+    @property
+    def n_words(self) -> int:
+        return int(np.diff(self.spans).sum())
+
+    def words(self, spans: NDArray[np.int32]) -> Words:
+        words = Words(self.attributes, spans, self.heads, self.labels, self.masks)
+        if self.phrases is not None:
+            words.phrases = self.phrases
+        return words
+
+
+class HeldOut(Protocol):
+    goal: str  # the score that picks the best epoch
+
+    def scores(self, model: Any) -> dict[str, float]: ...
+
+
+class Trainer(Generic[Trained]):
+    """Gives a model its guides. A `quiet` one trains a model that the user will not see."""
+
+    def __init__(
+        self, model: Trained, gold: Gold, held_out: HeldOut | None, means: Means, quiet: bool = False
+    ) -> None:
+        self.model, self.gold, self.held_out, self.means = model, gold, held_out, means
+        self.level = logging.DEBUG if quiet else logging.INFO
+        self.random = np.random.default_rng(model.learner.seed)
+
+    def record(self, with_atoms: bool = False) -> dict[str, Recorder]:
+        """The oracle's instances, for each task that has no guide yet."""
+        tasks = {name: task for name, task in self.model.tasks.items() if name not in self.model.guides}
+        recorders = {name: Recorder(*task, with_atoms) for name, task in tasks.items()}
+        listener = self.model.with_guides(self.model.guides | recorders)
+        self.epoch(listener.decoder("record").learn, "reading", shuffled=False)
+        return recorders
+
+    def train(self, learners: dict[str, Guide]) -> None:
+        """Run the epochs, and leave the model with the guides of the best or the last."""
+        model, schedule, held_out = self.model, self.model.learner, self.held_out
+        assert isinstance(schedule, Online)
+        model.guides |= learners
+        decoder = model.decoder("learn")
+        best, best_epoch, best_scores = model.guides, 0, dict[str, float]()
+        for epoch in range(1, schedule.epochs + 1):
+            started, title, scores = time.perf_counter(), f"epoch {epoch}/{schedule.epochs}", {}
+            model.begin_epoch(decoder, epoch)
+            self.epoch(decoder.learn, title)
+            if held_out or epoch == schedule.epochs:
+                model.guides = model.guides | {name: learner.frozen() for name, learner in learners.items()}
+                scores = held_out.scores(model) if held_out else {}
+                if not held_out or scores[held_out.goal] > best_scores.get(held_out.goal, -np.inf):
+                    best, best_epoch, best_scores = model.guides, epoch, scores
+            log.log(self.level, "%s: %.1f s%s", title, time.perf_counter() - started, on_dev(scores))
+            if held_out and epoch - best_epoch >= schedule.patience:
+                break
+        if held_out:
+            log.log(self.level, "keeping epoch %d, the best on dev", best_epoch)
+        model.guides = best
+        model.facts |= {"epochs": {"run": epoch, "kept": best_epoch}, "dev": best_scores}
+
+    def epoch(self, learn: Callable[[Words], None], title: str, shuffled: bool = True) -> None:
+        spans = self.gold.spans
+        for some in self._with_progress(self.random.permutation(spans) if shuffled else spans, title):
+            learn(self.gold.words(some))
+
+    def train_pruner(self, learner: Guide, pruner: Callable[[], Any]) -> None:
+        self.model.guides["pruning"] = learner
+        for _ in range(_PRUNING_EPOCHS):
+            self.epoch(pruner().learn, "pruning")
+        self.model.guides["pruning"] = learner.frozen()
+
+    def _with_progress(self, spans: NDArray[np.int32], title: str) -> Iterator[NDArray[np.int32]]:
+        from tqdm import tqdm
+
+        silent = None if log.isEnabledFor(self.level) else True  # None: a bar only on a terminal
+        with tqdm(total=len(spans), desc=title, unit=" sentences", leave=False, disable=silent) as bar:
+            for first in range(0, len(spans), _SENTENCES_AT_A_TIME):
+                yield spans[first : first + _SENTENCES_AT_A_TIME]
+                bar.update(min(_SENTENCES_AT_A_TIME, len(spans) - first))
+
+
+def folds(spans: NDArray[np.int32], count: int) -> list[tuple[NDArray[np.int32], NDArray[np.int32]]]:
+    """Pairs of sentences to train on and to hold out. A fold is a stretch, as neighbours share words."""
+    parts = np.array_split(spans, count)
+    return [(np.concatenate(parts[:i] + parts[i + 1 :]), part) for i, part in enumerate(parts)]
+
+
+def on_dev(scores: dict[str, float]) -> str:
+    """The end of a line of the log."""
+    return "".join(f", dev {name} {score:.2f}" for name, score in scores.items())
+
+
+def log_counts(title: str, counts: dict[str, int]) -> None:
+    log.info("%s: %s", title, ", ".join(f"{count:,} {name}" for name, count in counts.items()))

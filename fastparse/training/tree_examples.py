@@ -1,0 +1,125 @@
+"""Turns a treebank into training examples: checks every tree, and reports what is left out or changed."""
+
+import logging
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastparse.corpus.batch import UNKNOWN, Column
+from fastparse.corpus.treebank import Fault, Treebank
+from fastparse.corpus.trees import lifted, nonprojective
+from fastparse.errors import FastparseError
+from fastparse.corpus.labels import LabelSet
+
+MAX_LABELS = 4096
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Examples:
+    """`spans` picks the usable sentences; `heads` and `labels` cover all the treebank's words."""
+
+    treebank: Treebank
+    spans: NDArray[np.int32]
+    heads: NDArray[np.int32]
+    labels: NDArray[np.int32]
+    label_set: LabelSet
+    crossing: NDArray[np.int32]  # the non-projective arcs of each usable sentence
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {
+            "sentences": len(self.spans),
+            "words": int(np.diff(self.spans).sum()),
+            "labels": len(self.label_set.names),
+            "non-projective sentences": int(np.count_nonzero(self.crossing)),
+            "non-projective arcs": int(self.crossing.sum()),
+            "sentences left out": len(self.treebank.spans) - len(self.spans),
+        }
+
+    def lift(self, decoder: str) -> None:
+        """Make every tree projective, for a decoder that builds no others."""
+        for start, end in self.spans[self.crossing > 0].tolist():
+            self.heads[start:end] = lifted(self.heads[start:end])
+        if moved := np.count_nonzero(self.heads != self.treebank.heads):
+            log.warning(
+                "%s builds only projective trees: in %d non-projective trees, "
+                "%d arcs were lifted to a higher head",
+                *(decoder, np.count_nonzero(self.crossing), moved),
+            )
+
+
+def make_examples(
+    treebank: Treebank,
+    multi_root: bool,
+    skip_invalid: bool,
+    partial: bool = False,
+    known: LabelSet | None = None,
+) -> Examples:
+    spans = usable_spans(treebank, multi_root, skip_invalid, partial)
+    used = word_mask(spans, len(treebank.heads))
+    names, labels = treebank.deprels
+    if len(names) > MAX_LABELS:
+        cause = f"more than {MAX_LABELS} different labels; is DEPREL the eighth field?"
+        raise treebank.error(int(np.argmax(labels == MAX_LABELS)), cause)
+    heads = treebank.heads.copy()
+    label_set = LabelSet.of(names, labels[used], heads[used], multi_root)
+    label_set = known.extended(label_set, multi_root) if known else label_set
+    annotated = used & (heads != UNKNOWN) & (labels != UNKNOWN)
+    labels = label_set.indices(names, labels)
+
+    misplaced = annotated & ((labels == UNKNOWN) | (label_set.masks[(heads == 0).astype(int), labels] != 0))
+    if misplaced.any():
+        log.warning(
+            "%s: '%s' is the label of the root and of no other word; "
+            "labels that disagree are not learned (%d)",
+            *(treebank.place(int(misplaced.argmax())), label_set.below_root[0], misplaced.sum()),
+        )
+    trees = (heads[start:end] for start, end in spans.tolist())
+    crossing = np.array([nonprojective(tree).sum() if tree.min() >= 0 else 0 for tree in trees], np.int32)
+    return Examples(treebank, spans, heads, labels, label_set, crossing)
+
+
+def usable_spans(
+    treebank: Treebank, multi_root: bool, skip_invalid: bool, keep_partial: bool = False, quiet: bool = False
+) -> NDArray[np.int32]:
+    """The sentences that are valid trees: whole ones, or also those with at least one known head."""
+    for words in treebank.files:
+        if (treebank.heads[words.start : words.stop] == UNKNOWN).all():
+            raise treebank.error(words.start, "HEAD is _, and the file has no annotated arc at all")
+    unknown = (treebank.heads == UNKNOWN) | (treebank.deprels[1] == UNKNOWN)
+    usable, invalid, partial, n_kept = [], [], [], 0
+    for start, end in treebank.spans.tolist():
+        if fault := treebank.fault(start, end, multi_root):
+            if not skip_invalid:
+                raise treebank.error(fault.word, f"{fault.cause}; --skip-invalid leaves such sentences out")
+            invalid.append(fault)
+        elif unknown[start:end].any():
+            word = start + int(unknown[start:end].argmax())
+            column = Column.HEAD if treebank.heads[word] == UNKNOWN else Column.DEPREL
+            fault = Fault(word, f"{column.name} is _")
+            if keep_partial and (treebank.heads[start:end] != UNKNOWN).any():
+                usable.append((start, end))
+                n_kept += 1
+            else:
+                partial.append(fault)
+        else:
+            usable.append((start, end))
+    if not usable:
+        word, cause = min(invalid + partial)
+        raise FastparseError(f"{treebank.place(word)}: {cause}, and no other sentence is a whole, valid tree")
+    for faults, kind in ((invalid, "invalid"), (partial, "partly annotated")):
+        if faults and not quiet:
+            word, cause = faults[0]
+            log.warning("%s: %s; %s sentences left out: %d", treebank.place(word), cause, kind, len(faults))
+    if n_kept and not quiet:
+        log.info("partly annotated sentences that are used as far as they go: %d", n_kept)
+    return np.array(usable, np.int32)
+
+
+def word_mask(spans: NDArray[np.int32], n_words: int) -> NDArray[np.bool_]:
+    """True for the words of the sentences in `spans`."""
+    edges = np.bincount(spans[:, 0], minlength=n_words + 1) - np.bincount(spans[:, 1], minlength=n_words + 1)
+    return np.cumsum(edges)[:-1] > 0
