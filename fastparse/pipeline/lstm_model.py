@@ -23,8 +23,8 @@ from fastparse.templates.words import Words
 if TYPE_CHECKING:
     from fastparse.learners.lexicon import Lexicon
     from fastparse.learners.mlp import Design
-    from fastparse.lstm.guide import LSTMGuide, LSTMLearner
-    from fastparse.lstm.layers import Network, Sizes
+    from fastparse.neural.guide import LSTMGuide, LSTMLearner
+    from fastparse.neural.layers import Network, Sizes
 
 NO_SEARCH = "a language model has no search of its own; it can rescore in 'fastparse rerank'"
 _NO_FEATURES = Program([()], [])
@@ -43,12 +43,12 @@ class LSTMModel(Model):
             return self.graph_search()
         if purpose == "parse":
             raise FastparseError(NO_SEARCH)
-        from fastparse.lstm.language_model import Generator
+        from fastparse.neural.language_model import Generator
 
         return Generator(self._guide, self.settings.multi_root)
 
     def graph_search(self, purpose: Purpose = "parse") -> Any:
-        from fastparse.lstm.search import BiLSTMSearch
+        from fastparse.neural.search import BiLSTMSearch
 
         return BiLSTMSearch(self._guide, self._search_over, self.labels.masks)
 
@@ -61,20 +61,20 @@ class LSTMModel(Model):
 
     @staticmethod
     def check_device(device: str) -> None:
-        from fastparse.lstm.guide import check_device
+        from fastparse.neural.guide import check_device
 
         check_device(device)
 
     def learner(
         self, lexicon: "Lexicon", design: "Design", random: "np.random.Generator", device: str
     ) -> "LSTMLearner":
-        from fastparse.lstm.guide import LSTMLearner, new_network
+        from fastparse.neural.guide import LSTMLearner, new_network
 
         network = new_network(*self._design(lexicon.sizes.tolist()), int(random.integers(1 << 63)))
         return LSTMLearner(self.tasks["network"].program, lexicon, network.to(device), design, random)
 
     def stored_guide(self, task: str, arrays: dict[str, Any]) -> Guide:
-        from fastparse.lstm.guide import restored
+        from fastparse.neural.guide import restored
 
         return restored(*self._design(arrays["sizes"].tolist()), self.tasks[task].program, arrays)
 
@@ -83,7 +83,7 @@ class LSTMModel(Model):
         return cast("LSTMGuide", self.guides["network"])
 
     def _design(self, entries: list[int]) -> tuple[type["Network"], "Sizes"]:
-        from fastparse.lstm import arcs, language_model, layers
+        from fastparse.neural import arcs, language_model, layers
 
         kinds = {
             "pair-mlp": arcs.PairMLP,

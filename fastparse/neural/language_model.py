@@ -12,9 +12,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from fastparse.lstm.guide import LSTMGuide, LSTMLearner
-from fastparse.lstm.layers import Dropout, Network, Sizes
-from fastparse.lstm.minibatch import TRAINING_WORDS, Minibatch, minibatches
+from fastparse.neural.guide import LSTMGuide, LSTMLearner
+from fastparse.neural.layers import Dropout, Network, Sizes
+from fastparse.neural.minibatch import TRAINING_WORDS, Minibatch, minibatches
 from fastparse.templates.words import Words
 from fastparse.transition.oracle import derivation
 from fastparse.transition.state import Action

@@ -12,9 +12,9 @@ from fastparse.corpus.parses import Parses
 from fastparse.graph.arc_table import ArcTable
 from fastparse.graph.search import GraphSearch
 from fastparse.learners.guide import Guide
-from fastparse.lstm.arcs import ArcNetwork
-from fastparse.lstm.guide import LSTMGuide, LSTMLearner
-from fastparse.lstm.minibatch import TRAINING_WORDS, Minibatch, minibatches
+from fastparse.neural.arcs import ArcNetwork
+from fastparse.neural.guide import LSTMGuide, LSTMLearner
+from fastparse.neural.minibatch import TRAINING_WORDS, Minibatch, minibatches
 from fastparse.templates.words import Words
 
 _LARGEST = 1e30

@@ -13,8 +13,8 @@ from fastparse.learners.guide import Guide
 from fastparse.learners.lexicon import Lexicon
 from fastparse.learners.mlp import RECENCY, STEPS_TO_AVERAGE, Design, check_finite
 from fastparse.learners.vocabulary import Vocabulary
-from fastparse.lstm.layers import Dropout, Network, Sizes
-from fastparse.lstm.minibatch import Minibatch
+from fastparse.neural.layers import Dropout, Network, Sizes
+from fastparse.neural.minibatch import Minibatch
 from fastparse.templates.program import Program
 from fastparse.templates.words import SPECIAL_VALUES, Words
 

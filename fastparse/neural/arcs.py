@@ -5,7 +5,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from fastparse.lstm.layers import BiLSTM, Dropout, Network, Sizes
+from fastparse.neural.layers import BiLSTM, Dropout, Network, Sizes
 
 _MOST_PAIRS = 1 << 16  # whose hidden layers are in memory at once
 
