@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from fastparse.errors import FastparseError
 from fastparse.learners.activations import ACTIVATIONS
 from fastparse.learners.embedder import Embedder, embed, spread
-from fastparse.learners.lexicon import Lexicon
+from fastparse.learners.embeddings import EmbeddingTable
 from fastparse.learners.network import Network
 from fastparse.learners.parameter import Parameter
 from fastparse.learners.vocabulary import Vocabulary
@@ -37,19 +37,24 @@ class Design(NamedTuple):
 
 class MLP(Embedder):
     def __init__(
-        self, program: Program, n_classes: int, lexicon: Lexicon, design: Design, random: np.random.Generator
+        self,
+        program: Program,
+        n_classes: int,
+        table: EmbeddingTable,
+        design: Design,
+        random: np.random.Generator,
     ) -> None:
-        hidden_share = (design.word_dropout / (design.word_dropout + lexicon.counts)).astype(np.float32)
-        vocabulary = Vocabulary(program, lexicon.keys, lexicon.sizes)
+        hidden_share = (design.word_dropout / (design.word_dropout + table.counts)).astype(np.float32)
+        vocabulary = Vocabulary(program, table.keys, table.sizes)
         super().__init__(vocabulary, n_classes, hidden_share, int(random.integers(1 << 32)))
         self._program, self._design, self._activation = program, design, ACTIVATIONS[design.activation]
 
         def parameter(value: NDArray[Any]) -> Parameter:
             return Parameter(value, design.optimizer, design.rate)
 
-        sizes = [self.n_templates * lexicon.embeddings.shape[1], *design.hidden, n_classes]
+        sizes = [self.n_templates * table.embeddings.shape[1], *design.hidden, n_classes]
         shapes = list(itertools.pairwise(sizes))
-        self.embeddings = parameter(lexicon.embeddings)
+        self.embeddings = parameter(table.embeddings)
         self.weights = [parameter(random.normal(0, shape[0] ** -0.5, shape)) for shape in shapes]
         self.biases = [parameter(np.zeros((1, size))) for size in sizes[1:]]
         shares = [design.dropout / 2, *[design.dropout] * len(design.hidden)]

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from fastparse.errors import FastparseError
+from fastparse.learners.embeddings import EmbeddingTable
 from fastparse.learners.guide import Guide
-from fastparse.learners.lexicon import Lexicon
 from fastparse.learners.mlp import RECENCY, STEPS_TO_AVERAGE, Design, check_finite
 from fastparse.learners.vocabulary import Vocabulary
 from fastparse.neural.layers import Dropout, Network, Sizes
@@ -55,21 +55,21 @@ class LSTMLearner(LSTMGuide):
     def __init__(
         self,
         program: Program,
-        lexicon: Lexicon,
+        table: EmbeddingTable,
         network: Network,
         design: Design,
         random: np.random.Generator,
     ) -> None:
-        super().__init__(program, Vocabulary(program, lexicon.keys, lexicon.sizes), network)
+        super().__init__(program, Vocabulary(program, table.keys, table.sizes), network)
         self.random, self.dropout, self._rate = random, Dropout(design.dropout, random), design.rate
-        self._hidden_share = design.word_dropout / (design.word_dropout + lexicon.counts)
-        self._unknown = np.repeat(np.cumsum(lexicon.sizes) - lexicon.sizes, lexicon.sizes)
-        network.embeddings.data[:] = network.tensor(lexicon.embeddings.astype(np.float32))
+        self._hidden_share = design.word_dropout / (design.word_dropout + table.counts)
+        self._unknown = np.repeat(np.cumsum(table.sizes) - table.sizes, table.sizes)
+        network.embeddings.data[:] = network.tensor(table.embeddings.astype(np.float32))
         self._mean, self._n_steps, self._n_averaged = copy.deepcopy(network).requires_grad_(False), 0, 0
         self._adam = torch.optim.Adam(network.parameters(), design.rate, (0.9, 0.9), 1e-12, fused=True)
 
     def start_from(self, stored: dict[str, Any]) -> None:
-        """Take over a trained network's layers; the lexicon has its embeddings. New labels come last."""
+        """Take over a trained network's layers; the table has its embeddings. New labels come last."""
         for name, weights in self.network.named_parameters():
             if name != "embeddings":
                 weights.data[*map(slice, stored[name].shape)] = self.network.tensor(stored[name])

@@ -21,7 +21,7 @@ from fastparse.templates.program import Program
 from fastparse.templates.words import Words
 
 if TYPE_CHECKING:
-    from fastparse.learners.lexicon import Lexicon
+    from fastparse.learners.embeddings import EmbeddingTable
     from fastparse.learners.mlp import Design
     from fastparse.neural.guide import LSTMGuide, LSTMLearner
     from fastparse.neural.layers import Network, Sizes
@@ -66,12 +66,12 @@ class LSTMModel(Model):
         check_device(device)
 
     def learner(
-        self, lexicon: "Lexicon", design: "Design", random: "np.random.Generator", device: str
+        self, table: "EmbeddingTable", design: "Design", random: "np.random.Generator", device: str
     ) -> "LSTMLearner":
         from fastparse.neural.guide import LSTMLearner, new_network
 
-        network = new_network(*self._design(lexicon.sizes.tolist()), int(random.integers(1 << 63)))
-        return LSTMLearner(self.tasks["network"].program, lexicon, network.to(device), design, random)
+        network = new_network(*self._design(table.sizes.tolist()), int(random.integers(1 << 63)))
+        return LSTMLearner(self.tasks["network"].program, table, network.to(device), design, random)
 
     def stored_guide(self, task: str, arrays: dict[str, Any]) -> Guide:
         from fastparse.neural.guide import restored

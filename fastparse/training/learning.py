@@ -6,8 +6,8 @@ from typing import cast
 import numpy as np
 
 from fastparse.corpus.vectors import Vectors
+from fastparse.learners.embeddings import make_embedding_table
 from fastparse.learners.guide import Guide
-from fastparse.learners.lexicon import make_lexicon
 from fastparse.learners.linear import AveragedLinear
 from fastparse.learners.mlp import MLP, Design
 from fastparse.pipeline.lstm_model import LSTMModel
@@ -77,13 +77,13 @@ def _networks(trainer: Trainer[Trained], vectors: Vectors | None, old: dict[str,
     for name, (program, n_classes) in model.tasks.items():
         if program.neural:
             seen = recorders[name].keys() if recorders else words[:0]  # an LSTM reads only words
-            lexicon = make_lexicon(program, words, seen, s.embedding, vectors, trainer.random)
+            table = make_embedding_table(program, words, seen, s.embedding, vectors, trainer.random)
             stored = old[name].arrays() if old else None
-            lexicon = lexicon.after(stored) if stored else lexicon
+            table = table.after(stored) if stored else table
             networks[name] = network = (
-                model.learner(lexicon, design, trainer.random, trainer.device)
+                model.learner(table, design, trainer.random, trainer.device)
                 if isinstance(model, LSTMModel)
-                else MLP(program, n_classes, lexicon, design, trainer.random)
+                else MLP(program, n_classes, table, design, trainer.random)
             )
             if stored:
                 network.start_from(stored)

@@ -10,8 +10,8 @@ from fastparse import FastparseError
 from fastparse.corpus.vectors import read_vectors
 from fastparse.learners import network
 from fastparse.learners.activations import ACTIVATIONS
+from fastparse.learners.embeddings import EmbeddingTable
 from fastparse.learners.guide import Guide
-from fastparse.learners.lexicon import Lexicon
 from fastparse.learners.mlp import MLP, Design
 from fastparse.learners.parameter import Parameter
 from fastparse.sentence import as_batch
@@ -35,8 +35,8 @@ PROGRAM = Program(TEMPLATES.main, TEMPLATES.attributes, neural=True)
 def small_mlp(activation, n_classes=3, dropout=0.0):
     rng = np.random.default_rng(1)
     keys = rng.integers(1, 1 << 32, 12, np.uint32)
-    lexicon = Lexicon(keys, np.int32([7, 5]), np.ones(12), rng.normal(0, 0.5, (12, 5)))
-    mlp = MLP(PROGRAM, n_classes, lexicon, Design([70, 6], activation, "adam", 0.01, dropout, 0), rng)
+    table = EmbeddingTable(keys, np.int32([7, 5]), np.ones(12), rng.normal(0, 0.5, (12, 5)))
+    mlp = MLP(PROGRAM, n_classes, table, Design([70, 6], activation, "adam", 0.01, dropout, 0), rng)
     for biases in mlp.biases:
         biases.value[:] = rng.normal(0, 0.2, biases.value.shape)
     return mlp, rng

@@ -17,7 +17,7 @@ _LEAST_COUNT = 3  # of a conjunction's value; rarer ones share the embedding for
 _OFTEN = 1e6
 
 
-class Lexicon(NamedTuple):
+class EmbeddingTable(NamedTuple):
     """`keys` and `sizes` are a Vocabulary's; the other arrays have a line for each key."""
 
     keys: NDArray[np.uint32]
@@ -25,7 +25,7 @@ class Lexicon(NamedTuple):
     counts: NDArray[np.float64]
     embeddings: NDArray[np.float64]
 
-    def after(self, stored: dict[str, Any]) -> "Lexicon":
+    def after(self, stored: dict[str, Any]) -> "EmbeddingTable":
         """A stored network's values and embeddings, and in each group after them, those that it lacks."""
         groups = []
         old_rows = np.split(np.arange(len(stored["keys"])), np.cumsum(stored["sizes"])[:-1])
@@ -38,14 +38,14 @@ class Lexicon(NamedTuple):
         return _joined(groups)
 
 
-def make_lexicon(
+def make_embedding_table(
     program: Program,
     attributes: NDArray[np.uint32],
     seen: NDArray[np.uint32],
     size: int,
     vectors: Vectors | None,
     random: np.random.Generator,
-) -> Lexicon:
+) -> EmbeddingTable:
     """`attributes` has a row for each training word, and `seen` the keys of each training instance."""
     groups = []
     for group in range(max(program.groups) + 1):
@@ -73,9 +73,9 @@ def make_lexicon(
     return _joined(groups)
 
 
-def _joined(groups: list[tuple[Any, Any, Any]]) -> Lexicon:
+def _joined(groups: list[tuple[Any, Any, Any]]) -> EmbeddingTable:
     keys, counts, embeddings = map(np.concatenate, zip(*groups, strict=True))
-    return Lexicon(keys, np.array([len(group[0]) for group in groups], np.int32), counts, embeddings)
+    return EmbeddingTable(keys, np.array([len(group[0]) for group in groups], np.int32), counts, embeddings)
 
 
 def _commonest(keys: NDArray[np.uint32], least: int) -> tuple[NDArray[np.uint32], NDArray[np.float64]]:
