@@ -7,7 +7,7 @@ from fastparse.graph.climbing cimport climb
 from fastparse.graph.first_order cimport best_tree
 from fastparse.graph.graph cimport NOBODY, Graph, copied_scores
 from fastparse.graph.siblings cimport sibling_eisner
-from fastparse.graph.tree cimport part_of, plant
+from fastparse.graph.tree cimport part_of, tree_from_heads
 from fastparse.templates.arena cimport take
 
 cdef enum:
@@ -44,7 +44,7 @@ cdef int decode(Parts parts, const Graph* graph, Shape shape, Tree* tree, Arena*
     if parts.is_first_order() or not sibling_eisner(graph, shape.single_root, heads, arena):
         if not best_tree(graph.scores, graph.size, shape, heads, arena):
             return False
-    plant(tree, heads + 1, graph.size - 1, arena)
+    tree_from_heads(tree, heads + 1, graph.size - 1, arena)
     return True
 
 

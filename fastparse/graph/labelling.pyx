@@ -1,8 +1,8 @@
 """Labels a finished tree from the leaves up. Templates see all its arcs, and the labels given so far."""
 
-from fastparse.graph.graph cimport NOBODY
-from fastparse.graph.part_scorer cimport show_relatives
-from fastparse.graph.tree cimport part_of, plant
+from fastparse.graph.graph cimport NOBODY, Part
+from fastparse.graph.part_scorer cimport anchor_relatives
+from fastparse.graph.tree cimport part_of, tree_from_heads
 from fastparse.simd.dispatch cimport ROWS
 from fastparse.templates.arena cimport take
 from fastparse.templates.lanes cimport Lane
@@ -42,7 +42,7 @@ cdef int label_trees(Labeller labeller, Lanes lanes) except -1 nogil:
     while labeller is not None:
         while lanes.admit():
             lane = lanes.last()
-            plant(&tree, lane.sentence.heads, lane.sentence.n, &lane.arena)
+            tree_from_heads(&tree, lane.sentence.heads, lane.sentence.n, &lane.arena)
             start(&rows[lanes.n_rows - 1], &lane.sentence, &tree, &lane.arena)
         if lanes.n_rows == 0:
             break
@@ -65,15 +65,17 @@ cdef int start(Labelling* own, Sentence* sentence, const Tree* tree, Arena* aren
 cdef int step(Labeller labeller, Labelling* rows, int n_rows, bint learn) except -1 nogil:
     cdef Labelling* own
     cdef Node* nodes
+    cdef Part part
     cdef int row, word
     for row in range(n_rows):
         own = rows + row
         word, nodes = own.next[0], own.sentence.nodes
         own.label = own.sentence.labels[word - 1]
         if learn or own.label < 0:
-            show_relatives(labeller.scorer.features, labeller.n_rows, own.sentence, part_of(&own.tree, word))
-            labeller.ask(nodes + own.tree.head[word], nodes + word, &own.label, learn)
-    labeller.answer(learn)
+            part = part_of(&own.tree, word)
+            anchor_relatives(labeller.scorer.features, labeller.n_rows, own.sentence, part)
+            labeller.queue_arc(nodes + own.tree.head[word], nodes + word, &own.label, learn)
+    labeller.flush(learn)
     for row in range(n_rows):
         own = rows + row
         word, nodes = own.next[0], own.sentence.nodes

@@ -26,58 +26,60 @@ cdef class PartScorer:
     cdef int* repeats          # for each word, the last one before it with the same attribute
     cdef int* distinct         # scratch for one segment
     cdef const int[:, ::1] bags  # a network's segments: the template, which segment, the attribute, the seed
-    cdef const int[::1] spelled  # the attributes that templates read of a whole span
+    cdef const int[::1] span_attributes  # those that templates read of a whole span
     cdef int n_attributes
-    cdef uint32_t* sums        # by word and attribute: a polynomial hash of the sentence up to there
+    cdef uint32_t* prefix_hashes  # by word and attribute: a polynomial hash of the sentence up to there
     cdef uint32_t* powers
     cdef Node* spans           # one for each row
-    cdef const float* slopes   # for a guide with several classes: the gradient that is being told
+    cdef const float* class_gradients  # of the part that is being queued, if the guide has several classes
     cdef int n_rows
     cdef double* totals[ROWS]  # NULL in rows that hold a gradient
 
     cdef int start(self, const Sentence* sentence, Arena* arena) except -1 nogil
-    cdef int recite(self, const Sentence* sentence, const Tree* tree, int only, Arena* arena) except -1 nogil
+    cdef int teach_gold_parts(self, const Sentence* sentence, const Tree* tree, int only,
+                              Arena* arena) except -1 nogil
     cdef int queue_segment(self, Part part, double* total, float gradient) except -1 nogil
     cdef void extract(self, int n_rows) noexcept nogil
-    cdef int start_spelling(self, Arena* arena) except -1 nogil
-    cdef void spell(self, int row) noexcept nogil
+    cdef int start_span_hashes(self, Arena* arena) except -1 nogil
+    cdef void anchor_span(self, int row) noexcept nogil
     cdef int flush(self) except -1 nogil
 
-    cdef inline int ask(self, Part part, double* total) except -1 nogil:
+    cdef inline int queue_score(self, Part part, double* total) except -1 nogil:
         """Add the part's score for each class to `total`, by the next `flush`."""
         return self.queue_segment(part, total, 0) if self.segment else self.queue(part, total, 0)
 
-    cdef inline int tell(self, Part part, float gradient) except -1 nogil:
-        """Learn from the gradient of the loss by the part's score. Flush between asking and telling."""
+    cdef inline int queue_update(self, Part part, float gradient) except -1 nogil:
+        """Learn from the gradient of the loss by the part's score. Flush between scores and updates."""
         return self.queue_segment(part, NULL, gradient) if self.segment else self.queue(part, NULL, gradient)
 
-    cdef inline int tell_each(self, Part part, const float* gradient) except -1 nogil:
-        self.slopes = gradient
-        return self.tell(part, 0)
+    cdef inline int queue_class_updates(self, Part part, const float* gradient) except -1 nogil:
+        """The same for a guide with several classes, which has a gradient for each."""
+        self.class_gradients = gradient
+        return self.queue_update(part, 0)
 
     cdef inline int queue(self, Part part, double* total, float gradient) except -1 nogil:
         self.scorer.features.anchor(HEAD, self.n_rows, self.sentence.nodes + part.head)
         self.scorer.features.anchor(DEPENDENT, self.n_rows, self.sentence.nodes + part.dependent)
         if self.sees_grandparent or self.sees_sibling:
-            show_relatives(self.scorer.features, self.n_rows, self.sentence, part)
+            anchor_relatives(self.scorer.features, self.n_rows, self.sentence, part)
         self.totals[self.n_rows] = total
-        if not total and self.slopes:
-            memcpy(&self.scorer.gradient[self.n_rows, 0], self.slopes,
+        if not total and self.class_gradients:
+            memcpy(&self.scorer.gradient[self.n_rows, 0], self.class_gradients,
                    self.scorer.guide.n_classes * sizeof(float))
         elif not total:
             self.scorer.gradient[self.n_rows, 0] = gradient
         self.n_rows += 1
         return self.flush() if self.n_rows == ROWS else 0
 
-    cdef inline Part seen(self, Part part) noexcept nogil:
+    cdef inline Part projected(self, Part part) noexcept nogil:
         """The part without the words that this kind of part leaves out."""
         return Part(part.head, part.dependent, part.grandparent if self.sees_grandparent else NOBODY,
                     part.sibling if self.sees_sibling else NOBODY,
                     part.sibling2 if self.sees_sibling2 else NOBODY)
 
 
-cdef inline void show_relatives(Extractor features, int row, const Sentence* sentence,
-                                Part part) noexcept nogil:
+cdef inline void anchor_relatives(Extractor features, int row, const Sentence* sentence,
+                                  Part part) noexcept nogil:
     features.anchor(GRANDPARENT, row, node_at(sentence, part.grandparent))
     features.anchor(SIBLING, row, node_at(sentence, part.sibling))
     features.anchor(SIBLING2, row, node_at(sentence, part.sibling2))

@@ -33,8 +33,8 @@ cdef class PartScorer:
             attribute = program.attributes.index(atom.what)
             bags.append((t, 1 + SEGMENTS.index(atom.segment), attribute, program.seeds[t]))
         self.bags = np.uint32(bags).view(np.int32).reshape(-1, 4)
-        spelled = {atom.what for atom in program.places if atom.spells_span}
-        self.spelled = np.int32([*map(program.attributes.index, spelled)])
+        span_attributes = {atom.what for atom in program.places if atom.spells_span}
+        self.span_attributes = np.int32([*map(program.attributes.index, span_attributes)])
         self.n_attributes = len(program.attributes)
 
     cdef int start(self, const Sentence* sentence, Arena* arena) except -1 nogil:
@@ -55,44 +55,46 @@ cdef class PartScorer:
                 while last and nodes[last].attributes[column] != nodes[word].attributes[column]:
                     last -= 1
                 self.repeats[word] = last
-        return self.start_spelling(arena) if self.spelled.shape[0] else 0
+        return self.start_span_hashes(arena) if self.span_attributes.shape[0] else 0
 
-    cdef int start_spelling(self, Arena* arena) except -1 nogil:
+    cdef int start_span_hashes(self, Arena* arena) except -1 nogil:
         cdef int word, row, column, width = self.n_attributes, size = self.sentence.n + 1
-        self.sums = <uint32_t*>take(arena, size * width * sizeof(uint32_t))
+        self.prefix_hashes = <uint32_t*>take(arena, size * width * sizeof(uint32_t))
         self.powers = <uint32_t*>take(arena, size * sizeof(uint32_t))
         self.spans = <Node*>take(arena, ROWS * sizeof(Node))
         for row in range(ROWS):
             self.spans[row] = self.sentence.missing[0]
             self.spans[row].attributes = <uint32_t*>take(arena, width * sizeof(uint32_t))
+        cdef uint32_t* hashes = self.prefix_hashes
         for word in range(size):
             self.powers[word] = self.powers[word - 1] * BASE if word else 1
             for column in range(width):
-                self.sums[word * width + column] = self.sentence.nodes[word].attributes[column]
+                hashes[word * width + column] = self.sentence.nodes[word].attributes[column]
                 if word:
-                    self.sums[word * width + column] += self.sums[(word - 1) * width + column] * BASE
+                    hashes[word * width + column] += hashes[(word - 1) * width + column] * BASE
         return 0
 
-    cdef void spell(self, int row) noexcept nogil:
-        """Make a node that stands for the words from the row's head to its dependent."""
+    cdef void anchor_span(self, int row) noexcept nogil:
+        """Make a node that stands for all the words of the row's span. Its hashes come from two prefixes."""
         cdef const Node** nodes = self.scorer.features.nodes
         cdef int before = position(nodes[<int>HEAD * ROWS + row]) - 1
         cdef int last = position(nodes[<int>DEPENDENT * ROWS + row])
+        cdef const uint32_t* up_to_span = self.prefix_hashes + before * self.n_attributes
+        cdef const uint32_t* through_span = self.prefix_hashes + last * self.n_attributes
+        cdef uint32_t* of_span = <uint32_t*>self.spans[row].attributes
         cdef int i, column
-        for i in range(self.spelled.shape[0]):
-            column = self.spelled[i]
-            (<uint32_t*>self.spans[row].attributes)[column] = (
-                self.sums[last * self.n_attributes + column]
-                - self.sums[before * self.n_attributes + column] * self.powers[last - before]
-            )
+        for i in range(self.span_attributes.shape[0]):
+            column = self.span_attributes[i]
+            of_span[column] = through_span[column] - up_to_span[column] * self.powers[last - before]
         self.scorer.features.anchor(SPAN, row, &self.spans[row])
 
-    cdef int recite(self, const Sentence* sentence, const Tree* tree, int only, Arena* arena) except -1 nogil:
+    cdef int teach_gold_parts(self, const Sentence* sentence, const Tree* tree, int only,
+                              Arena* arena) except -1 nogil:
         cdef int word
         self.start(sentence, arena)
         for word in range(1, tree.size):
             if word == only or not only:
-                self.tell(part_of(tree, word), -1)
+                self.queue_update(part_of(tree, word), -1)
         return self.flush()
 
     cdef int queue_segment(self, Part part, double* total, float gradient) except -1 nogil:
@@ -128,8 +130,8 @@ cdef class PartScorer:
         cdef Gap gap
         for row in range(n_rows if self.bags.shape[0] else 0):
             self.scorer.features.anchor(SEGMENT, row, self.sentence.missing)
-        for row in range(n_rows if self.spelled.shape[0] else 0):
-            self.spell(row)
+        for row in range(n_rows if self.span_attributes.shape[0] else 0):
+            self.anchor_span(row)
         self.scorer.features.extract(n_rows)
         for bag in range(self.bags.shape[0]):
             first = self.scorer.features.n_templates * ROWS + (bag << BAG_BITS)

@@ -35,5 +35,6 @@ cdef class Parts:
     cdef double higher_score(self, int i, Part part) except? -1 nogil
     cdef int learn_arcs(self, const double* gradient) except -1 nogil
     cdef int learn_trees(self, const Tree* gold, const Tree* rival) except -1 nogil
-    cdef int recite(self, const Sentence* sentence, const Tree* tree, int only, Arena* arena) except -1 nogil
+    cdef int teach_gold_parts(self, const Sentence* sentence, const Tree* tree, int only,
+                              Arena* arena) except -1 nogil
     cdef int finish_learning(self) except -1 nogil

@@ -49,7 +49,7 @@ cdef class Parts:
         for i in range(self.n_of_arcs):
             for index in range(graph.n_arcs):
                 arc = &graph.arcs[index]
-                (<PartScorer>self.scorers[i]).ask(
+                (<PartScorer>self.scorers[i]).queue_score(
                     arc_part(arc.head, arc.dependent), &graph.scores[arc.dependent * graph.size + arc.head]
                 )
             (<PartScorer>self.scorers[i]).flush()
@@ -67,7 +67,7 @@ cdef class Parts:
             for i in range(self.n_of_arcs, self.first_higher):
                 for k in range(n_scores):
                     part.sibling = arc[k * inward(arc)].dependent if k else NOBODY
-                    (<PartScorer>self.scorers[i]).ask(part, &arc.sibling_scores[k])
+                    (<PartScorer>self.scorers[i]).queue_score(part, &arc.sibling_scores[k])
         for i in range(self.n_of_arcs, self.first_higher):
             (<PartScorer>self.scorers[i]).flush()
         return 0
@@ -95,11 +95,11 @@ cdef class Parts:
 
     cdef double higher_score(self, int i, Part part) except? -1 nogil:
         cdef uint64_t stamp = 4 * self.n_sentences + i - self.first_higher
-        cdef uint64_t key = packed((<PartScorer>self.scorers[i]).seen(part), stamp)
+        cdef uint64_t key = packed((<PartScorer>self.scorers[i]).projected(part), stamp)
         cdef Memo* memo = &self.memos[key * 0x9E3779B97F4A7C15ULL >> (64 - MEMO_BITS)]
         if memo.key != key:
             memo[0] = Memo(key, 0)
-            (<PartScorer>self.scorers[i]).ask(part, &memo.score)
+            (<PartScorer>self.scorers[i]).queue_score(part, &memo.score)
             (<PartScorer>self.scorers[i]).flush()
         return memo.score
 
@@ -113,7 +113,7 @@ cdef class Parts:
             slope = gradient[arc.dependent * self.graph.size + arc.head]
             if fabs(slope) > NEGLIGIBLE:
                 for i in range(self.n_of_arcs):
-                    (<PartScorer>self.scorers[i]).tell(arc_part(arc.head, arc.dependent), slope)
+                    (<PartScorer>self.scorers[i]).queue_update(arc_part(arc.head, arc.dependent), slope)
         return self.finish_learning()
 
     cdef int learn_trees(self, const Tree* gold, const Tree* rival) except -1 nogil:
@@ -122,17 +122,18 @@ cdef class Parts:
         cdef int i, word
         for i in range(self.n_scorers):
             for word in range(1, gold.size):
-                right = (<PartScorer>self.scorers[i]).seen(part_of(gold, word))
-                wrong = (<PartScorer>self.scorers[i]).seen(part_of(rival, word))
+                right = (<PartScorer>self.scorers[i]).projected(part_of(gold, word))
+                wrong = (<PartScorer>self.scorers[i]).projected(part_of(rival, word))
                 if memcmp(&right, &wrong, sizeof(Part)):
-                    (<PartScorer>self.scorers[i]).tell(right, -1)
-                    (<PartScorer>self.scorers[i]).tell(wrong, 1)
+                    (<PartScorer>self.scorers[i]).queue_update(right, -1)
+                    (<PartScorer>self.scorers[i]).queue_update(wrong, 1)
         return self.finish_learning()
 
-    cdef int recite(self, const Sentence* sentence, const Tree* tree, int only, Arena* arena) except -1 nogil:
+    cdef int teach_gold_parts(self, const Sentence* sentence, const Tree* tree, int only,
+                              Arena* arena) except -1 nogil:
         cdef int i
         for i in range(self.n_scorers):
-            (<PartScorer>self.scorers[i]).recite(sentence, tree, only, arena)
+            (<PartScorer>self.scorers[i]).teach_gold_parts(sentence, tree, only, arena)
         return 0
 
     cdef int finish_learning(self) except -1 nogil:

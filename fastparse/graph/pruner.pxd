@@ -13,7 +13,7 @@ from fastparse.templates.words cimport Sentence
 cdef class Pruner:
     cdef PartScorer arcs
     cdef int most_heads
-    cdef double gap, trust
+    cdef double gap, pruner_weight
     cdef Arena arena
 
     cdef int score_all(self, const Sentence* sentence, Graph* graph, Arena* arena) except -1 nogil

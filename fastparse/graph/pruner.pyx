@@ -6,7 +6,7 @@ from libc.math cimport INFINITY, exp, log
 from fastparse.graph.first_order cimport best_tree
 from fastparse.graph.graph cimport arc_part, copied_scores, fix_heads, is_candidate, is_whole, list_arcs
 from fastparse.graph.matrix_tree cimport log_sum_of_heads
-from fastparse.graph.tree cimport plant
+from fastparse.graph.tree cimport tree_from_heads
 from fastparse.templates.arena cimport free_blocks, reuse, take
 from fastparse.templates.words cimport Words
 
@@ -17,8 +17,9 @@ cdef double NEGLIGIBLE = 5e-3
 cdef class Pruner:
     """A word keeps at most `most_heads` heads, each at least `least_ratio` times as likely as its best."""
 
-    def __init__(self, PartScorer arcs, int most_heads, double least_ratio, double trust):
-        self.arcs, self.most_heads, self.gap, self.trust = arcs, most_heads, -log(least_ratio), trust
+    def __init__(self, PartScorer arcs, int most_heads, double least_ratio, double pruner_weight):
+        self.arcs, self.most_heads, self.pruner_weight = arcs, most_heads, pruner_weight
+        self.gap = -log(least_ratio)
 
     def __dealloc__(self):
         free_blocks(self.arena.block)
@@ -35,7 +36,7 @@ cdef class Pruner:
                 head_gradient(graph.scores, graph.size, sentence.heads, graph.scores)
                 for at in range(graph.size, graph.size * graph.size):
                     if abs(graph.scores[at]) > NEGLIGIBLE:
-                        self.arcs.tell(arc_part(at % graph.size, at // graph.size), graph.scores[at])
+                        self.arcs.queue_update(arc_part(at % graph.size, at // graph.size), graph.scores[at])
                 self.arcs.flush()
                 self.arcs.scorer.guide.advance()
 
@@ -72,7 +73,7 @@ cdef class Pruner:
 
     cdef int prune(self, const Sentence* sentence, Tree* given, Shape shape, double penalty, Graph* graph,
                    Arena* arena) except -1 nogil:
-        """Make the graph of candidates, each with its score times `trust`, for the parts to add to.
+        """Make the graph of candidates, each with its score times `pruner_weight`; the parts add to that.
 
         The other arcs lose `penalty`. The best root arc and the chains of neighbours that lead to it stay,
         so there is always a tree. If `given` is asked for, it is a tree with the known heads, and stays too.
@@ -93,11 +94,11 @@ cdef class Pruner:
             gold = given.head[word] if given else chain
             of_chain, of_gold = row[chain], row[gold]
             self.keep_best(row, size, penalty, best)
-            row[chain], row[gold] = self.trust * of_chain, self.trust * of_gold
+            row[chain], row[gold] = self.pruner_weight * of_chain, self.pruner_weight * of_gold
         return list_arcs(graph, arena)
 
     cdef void keep_best(self, double* scores, int size, double penalty, double* best) noexcept nogil:
-        cdef double least = -INFINITY
+        cdef double least = -INFINITY, weight = self.pruner_weight
         cdef int head, count = 0
         for head in range(size):
             least = max(least, scores[head] - self.gap)
@@ -106,8 +107,8 @@ cdef class Pruner:
         if count > self.most_heads:
             self.keep_most(scores, size, least, penalty, best)
             return
-        for head in range(size):  # with no branch, as it would be a coin toss
-            scores[head] = scores[head] * self.trust if scores[head] >= least else scores[head] - penalty
+        for head in range(size):  # with no branch, as the processor could not predict it
+            scores[head] = scores[head] * weight if scores[head] >= least else scores[head] - penalty
 
     cdef void keep_most(self, double* scores, int size, double least, double penalty,
                         double* best) noexcept nogil:
@@ -127,7 +128,7 @@ cdef class Pruner:
         for head in range(size):
             count -= scores[head] == least
             if scores[head] > least or (scores[head] == least and count >= 0):
-                scores[head] *= self.trust
+                scores[head] *= self.pruner_weight
             else:
                 scores[head] -= penalty
 
@@ -136,14 +137,14 @@ cdef int complete(const Sentence* sentence, Graph graph, Shape shape, Tree* tree
                   Arena* arena) except -1 nogil:
     """The best tree that holds the known heads: of this shape, if they allow it."""
     if is_whole(sentence.heads, sentence.n):
-        return plant(tree, sentence.heads, sentence.n, arena)
+        return tree_from_heads(tree, sentence.heads, sentence.n, arena)
     cdef int32_t* heads = <int32_t*>take(arena, graph.size * sizeof(int32_t))
     graph.scores = copied_scores(&graph, arena)
     fix_heads(&graph, sentence.heads)
     if not best_tree(graph.scores, graph.size, shape, heads, arena):
         if not best_tree(graph.scores, graph.size, Shape(False, shape.single_root), heads, arena):
             raise ValueError("no tree holds the given arcs")
-    return plant(tree, heads + 1, sentence.n, arena)
+    return tree_from_heads(tree, heads + 1, sentence.n, arena)
 
 
 cdef void head_gradient(const double* scores, int size, const int32_t* heads,

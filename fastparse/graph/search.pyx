@@ -15,14 +15,14 @@ from fastparse.graph.labelling cimport label_tree, label_trees
 from fastparse.graph.parts cimport Parts
 from fastparse.graph.pruner cimport Pruner, head_gradient
 from fastparse.graph.ranking cimport Ranked, rank_trees
-from fastparse.graph.tree cimport Tree, is_projective, part_of, plant
+from fastparse.graph.tree cimport Tree, is_projective, part_of, tree_from_heads
 from fastparse.learners.labeller cimport Labeller
 from fastparse.learners.scorer cimport HINGE, LOCAL, Loss, loss_named
 from fastparse.templates.arena cimport Arena, free_blocks, reuse, take
 from fastparse.templates.lanes cimport Lanes
 from fastparse.templates.words cimport Sentence, Words
 
-cdef double LAST_RESORT = 1e6  # what a pruned arc loses, when the candidates form too few trees
+cdef double PRUNED_PENALTY = 1e6  # what a pruned arc loses, when the candidates form too few trees
 
 
 @cython.final
@@ -83,7 +83,7 @@ cdef class GraphSearch:
                 if temperature:
                     probabilities = self.given_marginals(temperature)
                 if count < k:
-                    count = self.best_trees(words, index, k, LAST_RESORT, &trees)
+                    count = self.best_trees(words, index, k, PRUNED_PENALTY, &trees)
                     probabilities = self.given_marginals(temperature) if temperature else NULL
                 for rank in range(count):
                     scores[rank, index] = trees[rank].score
@@ -96,7 +96,7 @@ cdef class GraphSearch:
                                 (word + 1) * self.graph.size + trees[rank].heads[word]
                             ]
                     self.sentence.labels = &labels[rank, first]
-                    plant(&tree, trees[rank].heads, self.sentence.n, &self.arena)
+                    tree_from_heads(&tree, trees[rank].heads, self.sentence.n, &self.arena)
                     label_tree(self.labeller, &self.sentence, &tree, False,
                                &of_labels[rank, first] if temperature else NULL, &self.arena)
 
@@ -113,15 +113,15 @@ cdef class GraphSearch:
                     self.learn_by_likelihood()
                 label_tree(self.labeller, &self.sentence, &gold, True, NULL, &self.arena)
 
-    def recite(self, Words words, int only=0):
+    def teach_gold_parts(self, Words words, int only=0):
         """Teach each guide every part of the given trees, with no search; or only those of one word."""
         cdef Tree tree
         for index in range(words.spans.shape[0]):
             reuse(&self.arena)
             words.load(index, &self.sentence, &self.arena)
-            plant(&tree, self.sentence.heads, self.sentence.n, &self.arena)
-            self.pruner.arcs.recite(&self.sentence, &tree, only, &self.arena)
-            self.parts.recite(&self.sentence, &tree, only, &self.arena)
+            tree_from_heads(&tree, self.sentence.heads, self.sentence.n, &self.arena)
+            self.pruner.arcs.teach_gold_parts(&self.sentence, &tree, only, &self.arena)
+            self.parts.teach_gold_parts(&self.sentence, &tree, only, &self.arena)
             if not only:
                 label_tree(self.labeller, &self.sentence, &tree, True, NULL, &self.arena)
 

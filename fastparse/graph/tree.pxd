@@ -13,7 +13,7 @@ cdef struct Tree:
     int32_t* outermost   # two for each word: on its left and on its right
 
 
-cdef inline int plant(Tree* tree, const int32_t* heads, int n, Arena* arena) except -1 nogil:
+cdef inline int tree_from_heads(Tree* tree, const int32_t* heads, int n, Arena* arena) except -1 nogil:
     """`heads` has one entry for each of the n words."""
     cdef int word, size = n + 1
     cdef int32_t* memory = <int32_t*>take(arena, 4 * size * sizeof(int32_t))

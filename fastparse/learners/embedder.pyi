@@ -13,7 +13,7 @@ class Embedder(Guide):
 def embed(
     embeddings: NDArray[np.float32], entries: NDArray[np.int32], counts: NDArray[np.int32]
 ) -> NDArray[np.float32]: ...
-def spread(
+def add_embedding_gradient(
     gradient: NDArray[np.float32],
     entries: NDArray[np.int32],
     counts: NDArray[np.int32],

@@ -103,8 +103,8 @@ def embed(const float[:, ::1] embeddings, const int32_t[::1] entries, const int3
     return inputs.base
 
 
-def spread(float[:, ::1] gradient, const int32_t[::1] entries, const int32_t[:, ::1] counts,
-           const float[:, ::1] of_inputs):
+def add_embedding_gradient(float[:, ::1] gradient, const int32_t[::1] entries,
+                           const int32_t[:, ::1] counts, const float[:, ::1] of_inputs):
     """The reverse of `embed`: add the gradient of the inputs to that of the embeddings."""
     cdef int size = gradient.shape[1], row, t, at = 0, count
     for row in range(counts.shape[0]):

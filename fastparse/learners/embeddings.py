@@ -25,8 +25,8 @@ class EmbeddingTable(NamedTuple):
     counts: NDArray[np.float64]
     embeddings: NDArray[np.float64]
 
-    def after(self, stored: dict[str, Any]) -> "EmbeddingTable":
-        """A stored network's values and embeddings, and in each group after them, those that it lacks."""
+    def added_to(self, stored: dict[str, Any]) -> "EmbeddingTable":
+        """Each group has a stored network's values and embeddings first, then those of ours that it lacks."""
         groups = []
         old_rows = np.split(np.arange(len(stored["keys"])), np.cumsum(stored["sizes"])[:-1])
         own_rows = np.split(np.arange(len(self.keys)), np.cumsum(self.sizes)[:-1])

@@ -12,17 +12,17 @@ cdef class Labeller:
     cdef bint follows_gold           # in training, later features see gold labels, not its own
     cdef float temperature           # divides the scores, for `confidence`
     cdef int n_rows
-    cdef int* answers[ROWS]
+    cdef int* labels[ROWS]
     cdef bint from_root[ROWS]
 
-    cdef inline int ask(self, const Node* head, const Node* dependent, int* label,
-                        bint learn) except -1 nogil:
-        """Queue an arc. Its label is written by `answer`, or sooner if the block fills up."""
+    cdef inline int queue_arc(self, const Node* head, const Node* dependent, int* label,
+                              bint learn) except -1 nogil:
+        """Queue an arc. Its label is written by `flush`, or sooner if the block fills up."""
         self.scorer.features.anchor(HEAD, self.n_rows, head)
         self.scorer.features.anchor(DEPENDENT, self.n_rows, dependent)
-        self.answers[self.n_rows], self.from_root[self.n_rows] = label, position(head) == 0
+        self.labels[self.n_rows], self.from_root[self.n_rows] = label, position(head) == 0
         self.n_rows += 1
-        return self.answer(learn) if self.n_rows == ROWS else 0
+        return self.flush(learn) if self.n_rows == ROWS else 0
 
-    cdef int answer(self, bint learn) except -1 nogil
+    cdef int flush(self, bint learn) except -1 nogil
     cdef float confidence(self, int row) noexcept nogil

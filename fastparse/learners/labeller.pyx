@@ -14,7 +14,7 @@ cdef class Labeller:
         padded[:, :scorer.guide.n_classes] = masks
         self.masks = padded
 
-    cdef int answer(self, bint learn) except -1 nogil:
+    cdef int flush(self, bint learn) except -1 nogil:
         """Write the best labels. To `learn`, each is first taught the label that it replaces, if known."""
         cdef const float* mask
         cdef int row, gold
@@ -23,11 +23,11 @@ cdef class Labeller:
         self.scorer.score(self.n_rows)
         for row in range(self.n_rows):
             mask = &self.masks[self.from_root[row], 0]
-            if learn and (gold := self.answers[row][0]) >= 0 and mask[gold] == 0:
+            if learn and (gold := self.labels[row][0]) >= 0 and mask[gold] == 0:
                 self.scorer.teach(row, gold, mask)
                 if self.follows_gold:
                     continue
-            self.answers[row][0] = self.scorer.best(row, mask)
+            self.labels[row][0] = self.scorer.best(row, mask)
         if learn:
             self.scorer.update(self.n_rows)
             self.scorer.guide.advance()
@@ -35,7 +35,7 @@ cdef class Labeller:
         return 0
 
     cdef float confidence(self, int row) noexcept nogil:
-        """The probability of a row's last answer."""
+        """The probability of a row's last label."""
         cdef const float* mask = &self.masks[self.from_root[row], 0]
         cdef float total = 0, top = self.scorer.scores[row, self.scorer.best(row, mask)]
         cdef int label

@@ -89,8 +89,8 @@ cdef class AveragedLinear(Guide):
     cdef float[::1] weights
     cdef float[::1] lag          # the sum of update × time, which turns the last weights into their mean
     cdef float[::1] squares      # of the gradients so far
-    cdef int32_t[::1] shown
-    cdef int n_shown, shift
+    cdef int32_t[::1] active     # the templates that dropout leaves for this example
+    cdef int n_active, shift
     cdef uint64_t time, random
     cdef double dropout
     cdef float rate
@@ -101,7 +101,7 @@ cdef class AveragedLinear(Guide):
         self.weights = aligned_zeros((1 << bits) + self.stride, np.float32)
         self.lag = aligned_zeros(len(self.weights), np.float32)
         self.squares = aligned_zeros(len(self.weights) if rate else 1, np.float32)
-        self.shown = np.empty(n_templates, np.int32)
+        self.active = np.empty(n_templates, np.int32)
         self.random, self.rate, self.dropout = seed, rate, dropout
         self.advance()
 
@@ -119,7 +119,7 @@ cdef class AveragedLinear(Guide):
         return WeightTable.quantized(self.n_templates, self.n_classes, mean)
 
     cdef int score(self, const uint32_t* keys, int n_rows, float* scores) except -1 nogil:
-        self.kernels.sum_floats(&self.weights[0], self.shift, keys, &self.shown[0], self.n_shown, n_rows,
+        self.kernels.sum_floats(&self.weights[0], self.shift, keys, &self.active[0], self.n_active, n_rows,
                                 self.stride, scores)
         return 0
 
@@ -130,8 +130,8 @@ cdef class AveragedLinear(Guide):
             for target in range(self.n_classes):
                 step = slope = gradient[row * self.stride + target]
                 if abs(slope) > NEGLIGIBLE:
-                    for t in range(self.n_shown):
-                        at = (keys[self.shown[t] * ROWS + row] >> self.shift) + target
+                    for t in range(self.n_active):
+                        at = (keys[self.active[t] * ROWS + row] >> self.shift) + target
                         if self.rate:
                             self.squares[at] += slope * slope
                             step = self.rate * slope / sqrtf(self.squares[at] + DAMPING)
@@ -143,9 +143,9 @@ cdef class AveragedLinear(Guide):
         cdef uint32_t hidden = <uint32_t>(self.dropout * 4294967295.0)
         cdef int t
         self.time += 1
-        self.n_shown = 0
+        self.n_active = 0
         for t in range(self.n_templates):
             self.random = self.random * 6364136223846793005ULL + 1442695040888963407ULL
-            self.shown[self.n_shown] = t
-            self.n_shown += self.random >> 32 >= hidden
+            self.active[self.n_active] = t
+            self.n_active += self.random >> 32 >= hidden
         return 0

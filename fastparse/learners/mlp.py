@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from fastparse.errors import FastparseError
 from fastparse.learners.activations import ACTIVATIONS
-from fastparse.learners.embedder import Embedder, embed, spread
+from fastparse.learners.embedder import Embedder, add_embedding_gradient, embed
 from fastparse.learners.embeddings import EmbeddingTable
 from fastparse.learners.network import Network
 from fastparse.learners.parameter import Parameter
@@ -95,7 +95,7 @@ class MLP(Embedder):
             gradient *= self._masks[layer][noise >> 32 - _MASK_BITS]
             if layer:
                 gradient *= self._activation.slope(sums[layer - 1], self._activation.value(sums[layer - 1]))
-        spread(self.embeddings.gradient, entries, counts, gradient)
+        add_embedding_gradient(self.embeddings.gradient, entries, counts, gradient)
 
     def frozen(self) -> Network:
         if self._queue:

@@ -41,7 +41,7 @@ class LSTMGuide(Guide):
         ]
         return np.stack(entries, axis=1).reshape(*some.shape, -1)
 
-    def noisy(self, entries: NDArray[np.int64]) -> NDArray[np.int64]:
+    def with_word_dropout(self, entries: NDArray[np.int64]) -> NDArray[np.int64]:
         return entries
 
     def arrays(self) -> dict[str, NDArray[Any]]:
@@ -74,7 +74,7 @@ class LSTMLearner(LSTMGuide):
             if name != "embeddings":
                 weights.data[*map(slice, stored[name].shape)] = self.network.tensor(stored[name])
 
-    def noisy(self, entries: NDArray[np.int64]) -> NDArray[np.int64]:
+    def with_word_dropout(self, entries: NDArray[np.int64]) -> NDArray[np.int64]:
         assert self.random
         hidden = self.random.random(entries.shape) < self._hidden_share[entries]
         return np.where(hidden, self._unknown[entries], entries)

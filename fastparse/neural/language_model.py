@@ -125,5 +125,5 @@ class Generator:
     def _log_probabilities(self, words: Words, some: Minibatch) -> Tensor:
         guide, steps = self._guide, Derivations.of(words, some, self._multi_root)
         entries = guide.padded_entries(words, some)
-        result: Tensor = guide.network(entries, guide.noisy(entries), steps, guide.dropout)
+        result: Tensor = guide.network(entries, guide.with_word_dropout(entries), steps, guide.dropout)
         return result

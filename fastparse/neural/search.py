@@ -91,7 +91,7 @@ class _Scored:
     ) -> None:
         assert isinstance(guide.network, ArcNetwork)
         self._network, self._some, self._masks = guide.network, some, masks
-        entries = guide.noisy(guide.padded_entries(words, some))
+        entries = guide.with_word_dropout(guide.padded_entries(words, some))
         self.arcs, self._dependents, self._heads = guide.network(entries, some.lengths, guide.dropout)
         scores = self.arcs.nan_to_num().clip(-_LARGEST, _LARGEST).numpy(force=True).ravel()
         self.table = ArcTable(scores)

@@ -25,7 +25,7 @@ cdef enum:
 
 MAX_WORDS, MAX_KINDS = 1000, MAX_SCORERS
 cdef double NEGLIGIBLE = 5e-3
-cdef double WORTH_A_GUESS = 0.45  # about half of F1, at which a phrase's expected gain and loss are equal
+cdef double LEAST_PROBABILITY = 0.45  # about half of F1: a phrase this probable gains what it risks
 
 
 cdef struct Span:
@@ -46,7 +46,7 @@ cdef class SpanSearch:
     cdef Grammar grammar
     cdef Loss loss
     cdef bint top_down
-    cdef double margin, least, trust
+    cdef double margin, least, pruner_weight
     cdef Arena arena
     cdef Sentence sentence
     cdef Chart chart
@@ -55,12 +55,12 @@ cdef class SpanSearch:
     cdef Span* spans       # the candidates
 
     def __init__(self, PartScorer pruner, scorers, int n_labels, bint top_down, str loss, double margin,
-                 double least, double trust):
+                 double least, double pruner_weight):
         self.pruner, self.owned, self.n_scorers, self.n_labels = pruner, list(scorers), len(scorers), n_labels
         for i, scorer in enumerate(self.owned[:MAX_SCORERS]):
             self.scorers[i] = <PyObject*><PartScorer?>scorer
         self.grammar, self.top_down = span_grammar(), top_down
-        self.margin, self.least, self.trust = margin, least, trust
+        self.margin, self.least, self.pruner_weight = margin, least, pruner_weight
         self.loss = loss_named(loss)
 
     def __dealloc__(self):
@@ -106,7 +106,7 @@ cdef class SpanSearch:
         for end in range(1, n + 1):
             for start in range(end):
                 self.totals[cell(start, end)], self.golds[cell(start, end)] = 0, NOTHING
-                self.pruner.ask(part_of(start, end), &self.totals[cell(start, end)])
+                self.pruner.queue_score(part_of(start, end), &self.totals[cell(start, end)])
         self.pruner.flush()
         if gold is not None:
             for row in range(first_row(gold, first), first_row(gold, first + n)):
@@ -126,12 +126,13 @@ cdef class SpanSearch:
             for start in range(end):
                 slope = self.chart.phrases[cell(start, end)] - (self.golds[cell(start, end)] != NOTHING)
                 if fabs(slope) > NEGLIGIBLE:
-                    self.pruner.tell(part_of(start, end), slope)
+                    self.pruner.queue_update(part_of(start, end), slope)
         self.pruner.flush()
         return self.pruner.scorer.guide.advance()
 
     cdef int score_candidates(self) except -1 nogil:
         cdef int start, end, i, label
+        cdef const Span* span
         cdef double* scores
         cdef size_t at
         self.spans, self.n_spans = <Span*>take(&self.arena, n_cells(self.sentence.n) * sizeof(Span)), 0
@@ -141,15 +142,15 @@ cdef class SpanSearch:
                 if self.chart.phrases[at] >= self.least or self.golds[at] != NOTHING:
                     scores = <double*>take(&self.arena, self.n_labels * sizeof(double))
                     for label in range(self.n_labels):
-                        scores[label] = self.trust * self.totals[at]
+                        scores[label] = self.pruner_weight * self.totals[at]
                     self.spans[self.n_spans] = Span(start, end, self.golds[at], 0, scores)
                     self.n_spans += 1
                 self.totals[at] = -INFINITY
         for i in range(self.n_scorers):
             (<PartScorer>self.scorers[i]).start(&self.sentence, &self.arena)
             for at in range(<size_t>self.n_spans):
-                (<PartScorer>self.scorers[i]).ask(part_of(self.spans[at].start, self.spans[at].end),
-                                                  self.spans[at].scores)
+                span = &self.spans[at]
+                (<PartScorer>self.scorers[i]).queue_score(part_of(span.start, span.end), span.scores)
             (<PartScorer>self.scorers[i]).flush()
         return 0
 
@@ -180,7 +181,7 @@ cdef class SpanSearch:
                 span = &self.spans[i]
                 at = cell(span.start, span.end)
                 self.totals[at] = self.chart.phrases[at] * exp(span.scores[span.best] - self.totals[at])
-                self.totals[at] -= WORTH_A_GUESS
+                self.totals[at] -= LEAST_PROBABILITY
         if not self.top_down:
             return self.solve(False)
         memset(self.chart.phrases, 0, n_cells(self.sentence.n) * sizeof(double))
@@ -210,6 +211,7 @@ cdef class SpanSearch:
 
     cdef int learn_labels(self) except -1 nogil:
         cdef float* gradient = <float*>take(&self.arena, self.n_labels * sizeof(float))
+        cdef Part part
         cdef int i, k
         if self.loss == HINGE:
             self.add_costs()
@@ -218,9 +220,9 @@ cdef class SpanSearch:
             self.solve(self.loss == GLOBAL)
         for i in range(self.n_spans):
             if self.find_gradient(&self.spans[i], gradient):
+                part = part_of(self.spans[i].start, self.spans[i].end)
                 for k in range(self.n_scorers):
-                    (<PartScorer>self.scorers[k]).tell_each(part_of(self.spans[i].start, self.spans[i].end),
-                                                            gradient)
+                    (<PartScorer>self.scorers[k]).queue_class_updates(part, gradient)
         for k in range(self.n_scorers):
             (<PartScorer>self.scorers[k]).flush()
             (<PartScorer>self.scorers[k]).scorer.guide.advance()

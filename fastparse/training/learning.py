@@ -79,7 +79,7 @@ def _networks(trainer: Trainer[Trained], vectors: Vectors | None, old: dict[str,
             seen = recorders[name].keys() if recorders else words[:0]  # an LSTM reads only words
             table = make_embedding_table(program, words, seen, s.embedding, vectors, trainer.random)
             stored = old[name].arrays() if old else None
-            table = table.after(stored) if stored else table
+            table = table.added_to(stored) if stored else table
             networks[name] = network = (
                 model.learner(table, design, trainer.random, trainer.device)
                 if isinstance(model, LSTMModel)

@@ -9,7 +9,13 @@ from fastparse.transition.search import Search
 
 class Beam(Search):
     def __init__(
-        self, actions: Scorer, labeller: Labeller, swap: bool, multi_root: bool, width: int, by_regret: bool
+        self,
+        actions: Scorer,
+        labeller: Labeller,
+        swap: bool,
+        multi_root: bool,
+        width: int,
+        relative_to_best: bool,
     ) -> None: ...
     def parse(self, words: Words) -> None: ...
     def rank(self, words: Words, parses: Parses) -> None: ...

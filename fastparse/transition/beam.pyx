@@ -12,8 +12,8 @@ from fastparse.simd.dispatch cimport ROWS
 from fastparse.templates.arena cimport Arena, free_blocks, reuse, take
 from fastparse.templates.node cimport position
 from fastparse.templates.words cimport Sentence, Words
-from fastparse.transition.oracle cimport Oracle, consult, gold_action
-from fastparse.transition.search cimport Move, Search, show
+from fastparse.transition.oracle cimport Oracle, start_oracle, gold_action
+from fastparse.transition.search cimport Move, Search, anchor_state
 from fastparse.transition.state cimport (
     N_ACTIONS, SHIFT, SWAP, Action, State, below, dependent_of, head_of, initial, is_arc, is_final,
     legal_actions, successor, write_tree,
@@ -35,16 +35,20 @@ cdef class Beam(Search):
     cdef double scores[MAX_WIDTH]
     cdef uint64_t marks[MAX_WIDTH]       # of the states: a sum over the words shifted and the arcs built
     cdef uint64_t new_marks[MAX_WIDTH]   # of the moves
-    cdef bint by_regret
+    cdef bint relative_to_best
     cdef Arena arena
     cdef Oracle oracle
 
-    def __init__(self, actions, labeller, swap, multi_root, int width, bint by_regret):
-        """`by_regret`, a move scores what it lacks of the best one, so the greedy parse comes first."""
+    def __init__(self, actions, labeller, swap, multi_root, int width, bint relative_to_best):
+        """`relative_to_best` is for a greedy model, whose scores only compare the actions of one state.
+
+        A move then scores its own score minus the best legal move's. A derivation's score is the sum,
+        so it is at most 0, and the greedy parse comes first.
+        """
         if not 0 < width <= MAX_WIDTH:
             raise ValueError("the beam is too wide or empty")
         super().__init__(actions, labeller, swap, multi_root)
-        self.width, self.by_regret = width, by_regret
+        self.width, self.relative_to_best = width, relative_to_best
 
     def __dealloc__(self):
         free_blocks(self.arena.block)
@@ -143,7 +147,7 @@ cdef class Beam(Search):
 
     cdef inline double baseline(self, int row, int legal) noexcept nogil:
         """What a move's score is measured from. A softmax's scores become log probabilities."""
-        if self.by_regret:
+        if self.relative_to_best:
             return self.actions.scores[row, self.actions.best(row, self.masks[legal])]
         if self.actions.softmax:
             self.actions.normalise(row, self.masks[legal])
@@ -157,7 +161,7 @@ cdef class Beam(Search):
     cdef inline int score_states(self, const State** states, int n_rows) except -1 nogil:
         cdef int row
         for row in range(n_rows):
-            show(self.actions.features, row, states[row])
+            anchor_state(self.actions.features, row, states[row])
         return self.actions.score(n_rows)
 
     cdef inline void offer(self, int origin, Action action, double score, bint merge) noexcept nogil:
@@ -213,7 +217,7 @@ cdef class Beam(Search):
 
     cdef State** gold_path(self, const Sentence* sentence, int* n_steps, bint learn) except NULL nogil:
         """The oracle's states in order, scored. The labeller may learn on the way; it fills in labels."""
-        cdef State* state = consult(&self.oracle, sentence, self.system, &self.arena)
+        cdef State* state = start_oracle(&self.oracle, sentence, self.system, &self.arena)
         cdef Move move
         cdef double base
         cdef int i
@@ -251,7 +255,7 @@ cdef class Beam(Search):
     cdef int update_path(self, const State* state, float gradient) except -1 nogil:
         cdef int n_rows = 0
         while state.previous:
-            show(self.actions.features, n_rows, state.previous)
+            anchor_state(self.actions.features, n_rows, state.previous)
             self.actions.gradient[n_rows, <int>state.action] = gradient
             n_rows += 1
             state = state.previous

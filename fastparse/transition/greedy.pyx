@@ -11,8 +11,8 @@ from fastparse.templates.lanes cimport Lane, Lanes
 from fastparse.templates.node cimport position
 from fastparse.templates.words cimport Words
 from fastparse.transition.dynamic cimport best_actions
-from fastparse.transition.oracle cimport Oracle, consult, gold_action
-from fastparse.transition.search cimport Move, Search, show
+from fastparse.transition.oracle cimport Oracle, start_oracle, gold_action
+from fastparse.transition.search cimport Move, Search, anchor_state
 from fastparse.transition.state cimport (
     SHIFT, SWAP, Action, State, advance, dependent_of, head_of, initial, is_arc, is_final, legal_actions,
     successor, write_tree,
@@ -26,7 +26,7 @@ cdef struct Derivation:
     Lane* lane
     const State* state
     Oracle oracle
-    bint may_stray, has_strayed
+    bint may_explore, left_gold_path
 
 
 @cython.final
@@ -45,7 +45,7 @@ cdef class Greedy(Search):
         free_blocks(self.scratch.block)
 
     def parse(self, Words words):
-        self.in_place = words.spans.shape[0] > 1  # the states of a single sentence are kept for `recite`
+        self.in_place = words.spans.shape[0] > 1  # the states of a single sentence are kept for `replay`
         self.lanes.open(words, False)
         with nogil:
             self.run(False)
@@ -74,9 +74,9 @@ cdef class Greedy(Search):
     cdef int start(self, Derivation* own, Lane* lane, bint learn) except -1 nogil:
         own.lane = lane
         if learn:
-            own.state = consult(&own.oracle, &lane.sentence, self.system, &lane.arena)
-            own.may_stray = self.explores and lane.sentence.n <= LONGEST_EXPLORED and is_projective(own)
-            own.has_strayed = False
+            own.state = start_oracle(&own.oracle, &lane.sentence, self.system, &lane.arena)
+            own.may_explore = self.explores and lane.sentence.n <= LONGEST_EXPLORED and is_projective(own)
+            own.left_gold_path = False
         else:
             own.state = initial(&lane.sentence, self.system, &lane.arena)
         return 0
@@ -92,7 +92,7 @@ cdef class Greedy(Search):
             while legal[row] == 1 << SHIFT:  # no choice, so no need for scores
                 self.take(own, SHIFT, 0)
                 legal[row] = legal_actions(own.state, self.system)
-            show(self.actions.features, row, own.state)
+            anchor_state(self.actions.features, row, own.state)
         self.actions.score(n_rows)
         for row in range(n_rows):
             own, move = &self.rows[row], &self.moves[row]
@@ -121,17 +121,17 @@ cdef class Greedy(Search):
         cdef Derivation* own = &self.rows[row]
         cdef Move* move = &self.moves[row]
         cdef int right, dependent
-        if own.has_strayed:  # of several equally good actions, the guide's favourite is taught
+        if own.left_gold_path:  # of several equally good actions, the guide's favourite is taught
             right = best_actions(&own.oracle, own.lane.sentence.n, own.state, self.system, &self.scratch)
             move.action = <Action>self.actions.best(row, self.masks[right])
             self.actions.teach(row, move.action, self.masks[legal & ~right | 1 << move.action])
         else:
             move.action = gold_action(&own.oracle, own.state)
             self.actions.teach(row, move.action, self.masks[legal])
-        if own.may_stray:
+        if own.may_explore:
             right = move.action
             move.action = <Action>self.actions.best(row, self.masks[legal & ~(1 << SWAP)])
-            own.has_strayed |= <int>move.action != right
+            own.left_gold_path |= <int>move.action != right
         if is_arc(move.action):
             dependent = position(dependent_of(own.state, move.action))
             right = own.oracle.head[dependent] == position(head_of(own.state, move.action))

@@ -12,5 +12,6 @@ cdef struct Oracle:       # the arrays go by position, with the root at 0
     int32_t* component    # the top of the word's maximal projective component
 
 
-cdef State* consult(Oracle* oracle, const Sentence* sentence, System system, Arena* arena) except NULL nogil
+cdef State* start_oracle(Oracle* oracle, const Sentence* sentence, System system,
+                         Arena* arena) except NULL nogil
 cdef Action gold_action(const Oracle* oracle, const State* state) noexcept nogil

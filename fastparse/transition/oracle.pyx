@@ -18,7 +18,8 @@ from fastparse.transition import state as names
 ACTION_NAMES = ("SHIFT", "LEFT-ARC", "RIGHT-ARC", "SWAP")
 
 
-cdef State* consult(Oracle* oracle, const Sentence* sentence, System system, Arena* arena) except NULL nogil:
+cdef State* start_oracle(Oracle* oracle, const Sentence* sentence, System system,
+                         Arena* arena) except NULL nogil:
     """Set the oracle up for a gold tree, and return the first state."""
     cdef int word, size = sentence.n + 1
     cdef int32_t* memory = <int32_t*>take(arena, 7 * size * sizeof(int32_t))
@@ -88,7 +89,7 @@ def derivation(heads, bint swap=True, bint multi_root=False):
     moves = []
     try:
         words.load(0, &sentence, &arena)
-        state = consult(&oracle, &sentence, system, &arena)
+        state = start_oracle(&oracle, &sentence, system, &arena)
         while not is_final(state):
             action = gold_action(&oracle, state)
             if not legal_actions(state, system) >> action & 1:

@@ -21,6 +21,6 @@ cdef class Search:
     cdef int label(self, Move* moves, int n_moves, bint learn) except -1 nogil
 
 
-cdef inline void show(Extractor features, int row, const State* state) noexcept nogil:
+cdef inline void anchor_state(Extractor features, int row, const State* state) noexcept nogil:
     features.anchor(STACK, row, state.stack)
     features.anchor(BUFFER, row, state.buffer)

@@ -14,8 +14,11 @@ cdef class Search:
             for action in range(<int>N_ACTIONS):
                 self.masks[allowed][action] = 0 if allowed >> action & 1 else -INFINITY
 
-    def recite(self, Search listener):
-        """Teach the last parse's moves to `listener`. After each, yield action, legal actions and label."""
+    def replay(self, Search recorder):
+        """Teach the last parse's moves to `recorder`, whose guides note the features that they are shown.
+
+        After each move, yields its action, the actions that were legal, and its label.
+        """
         cdef const State* state = self.finished
         cdef Move move
         addresses = []
@@ -25,11 +28,11 @@ cdef class Search:
         for address in reversed(addresses):
             state = <const State*><size_t>address
             move = Move(state.previous, state.action, state.label)
-            show(listener.actions.features, 0, move.state)
-            listener.actions.score(1)
-            listener.actions.gradient[0, <int>move.action] = -1
-            listener.actions.update(1)
-            listener.label(&move, 1, True)
+            anchor_state(recorder.actions.features, 0, move.state)
+            recorder.actions.score(1)
+            recorder.actions.gradient[0, <int>move.action] = -1
+            recorder.actions.update(1)
+            recorder.label(&move, 1, True)
             legal = legal_actions(move.state, self.system)
             yield <int>move.action, [each for each in range(<int>N_ACTIONS) if legal >> each & 1], move.label
 
@@ -40,7 +43,7 @@ cdef class Search:
         for i in range(n_moves):
             move = moves + i
             if is_arc(move.action):
-                show(self.labeller.scorer.features, self.labeller.n_rows, move.state)
-                self.labeller.ask(head_of(move.state, move.action), dependent_of(move.state, move.action),
-                                  &move.label, learn)
-        return self.labeller.answer(learn)
+                anchor_state(self.labeller.scorer.features, self.labeller.n_rows, move.state)
+                self.labeller.queue_arc(head_of(move.state, move.action),
+                                        dependent_of(move.state, move.action), &move.label, learn)
+        return self.labeller.flush(learn)

@@ -61,7 +61,7 @@ def _record(templates: TemplateSet, treebank: Treebank) -> tuple[Trainer[Any], d
     recorders = {name: Recorder(*task, with_atoms=True) for name, task in trainer.model.tasks.items()}
     whole = spans[[heads[start:end].min() >= 0 for start, end in spans.tolist()]]
     listener = dataclasses.replace(trainer.model, guides={**recorders}).graph_search("record")
-    listener.recite(Words(attributes, whole, heads, labels))
+    listener.teach_gold_parts(Words(attributes, whole, heads, labels))
     return trainer, recorders
 
 

@@ -68,7 +68,7 @@ def _of_model(sentence: Batch, model: Model, explain: bool) -> Iterator[_Row]:
         forms = ["ROOT", *sentence.column(Column.FORM)]
         yield _Row(["", "Arc"], [])
         for word, head in enumerate(words.heads.tolist(), 1):
-            listener.recite(words, word)
+            listener.teach_gold_parts(words, word)
             reasons = explainer.arc() if explain else []
             yield _Row([str(word), f"{labels[word - 1]}({forms[head]} → {forms[word]})"], reasons)
         return
@@ -82,7 +82,7 @@ def _of_model(sentence: Batch, model: Model, explain: bool) -> Iterator[_Row]:
             "labels", names, label, allowed
         )
 
-    steps = decoder.recite(listener)
+    steps = decoder.replay(listener)
     yield from _transitions(
         sentence, labels, ((step[0], reasons_for(*step) if explain else []) for step in steps)
     )
