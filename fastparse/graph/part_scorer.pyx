@@ -5,7 +5,7 @@ cimport cython
 from fastparse.graph.tree cimport part_of
 from fastparse.templates.arena cimport take
 from fastparse.templates.extractor cimport BAG_BITS
-from fastparse.templates.node cimport SEGMENT, SPAN, position
+from fastparse.templates.node cimport FIRST_WORD, LAST_WORD, SEGMENT, SPAN, position
 
 import numpy as np
 
@@ -77,8 +77,8 @@ cdef class PartScorer:
     cdef void anchor_span(self, int row) noexcept nogil:
         """Make a node that stands for all the words of the row's span. Its hashes come from two prefixes."""
         cdef const Node** nodes = self.scorer.features.nodes
-        cdef int before = position(nodes[<int>HEAD * ROWS + row]) - 1
-        cdef int last = position(nodes[<int>DEPENDENT * ROWS + row])
+        cdef int before = position(nodes[<int>FIRST_WORD * ROWS + row]) - 1
+        cdef int last = position(nodes[<int>LAST_WORD * ROWS + row])
         cdef const uint32_t* up_to_span = self.prefix_hashes + before * self.n_attributes
         cdef const uint32_t* through_span = self.prefix_hashes + last * self.n_attributes
         cdef uint32_t* of_span = <uint32_t*>self.spans[row].attributes

@@ -106,7 +106,7 @@ cdef class SpanSearch:
         for end in range(1, n + 1):
             for start in range(end):
                 self.totals[cell(start, end)], self.golds[cell(start, end)] = 0, NOTHING
-                self.pruner.queue_score(part_of(start, end), &self.totals[cell(start, end)])
+                self.pruner.queue_score(span_part(start, end), &self.totals[cell(start, end)])
         self.pruner.flush()
         if gold is not None:
             for row in range(first_row(gold, first), first_row(gold, first + n)):
@@ -126,7 +126,7 @@ cdef class SpanSearch:
             for start in range(end):
                 slope = self.chart.phrases[cell(start, end)] - (self.golds[cell(start, end)] != NOTHING)
                 if fabs(slope) > NEGLIGIBLE:
-                    self.pruner.queue_update(part_of(start, end), slope)
+                    self.pruner.queue_update(span_part(start, end), slope)
         self.pruner.flush()
         return self.pruner.scorer.guide.advance()
 
@@ -150,7 +150,7 @@ cdef class SpanSearch:
             (<PartScorer>self.scorers[i]).start(&self.sentence, &self.arena)
             for at in range(<size_t>self.n_spans):
                 span = &self.spans[at]
-                (<PartScorer>self.scorers[i]).queue_score(part_of(span.start, span.end), span.scores)
+                (<PartScorer>self.scorers[i]).queue_score(span_part(span.start, span.end), span.scores)
             (<PartScorer>self.scorers[i]).flush()
         return 0
 
@@ -220,7 +220,7 @@ cdef class SpanSearch:
             self.solve(self.loss == GLOBAL)
         for i in range(self.n_spans):
             if self.find_gradient(&self.spans[i], gradient):
-                part = part_of(self.spans[i].start, self.spans[i].end)
+                part = span_part(self.spans[i].start, self.spans[i].end)
                 for k in range(self.n_scorers):
                     (<PartScorer>self.scorers[k]).queue_class_updates(part, gradient)
         for k in range(self.n_scorers):
@@ -257,8 +257,8 @@ cdef class SpanSearch:
         return gradient[span.gold] < -NEGLIGIBLE
 
 
-cdef inline Part part_of(int start, int end) noexcept nogil:
-    """To the templates, a span is an arc from its first word to its last."""
+cdef inline Part span_part(int start, int end) noexcept nogil:
+    """A span is scored as an arc is: FIRST_WORD is the head's anchor, and LAST_WORD the dependent's."""
     return arc_part(start + 1, end)
 
 

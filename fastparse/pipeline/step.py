@@ -63,7 +63,7 @@ class Step(Component):
     def label(self, batch: Batch, kinds: NDArray[np.int32] | None = None) -> NDArray[np.int32]:
         attributes = self.encode(batch)
         if self.name in ("tokenizer", "tagger"):
-            self.decoder().parse(words := Words(attributes, batch.spans, kinds))
+            self.decoder().parse(words := Words(attributes, batch.spans, masks=kinds))
             return words.labels
         if self.tasks["labels"].program.walks.size:  # the templates look at other words
             self.decoder().edit(words := Words(attributes, batch.spans), self.edits, batch)

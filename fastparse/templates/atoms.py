@@ -53,7 +53,13 @@ ATTRIBUTES = {
     "feats": Attribute(Column.FEATS, "lower"),
     "misc": Attribute(Column.MISC),
 }
-TREE_VALUES = {value.name.lower(): value for value in Value if value < Value.POSITION}
+TREE_VALUES = {
+    "label": Value.LABEL,
+    "lvalency": Value.LVALENCY,
+    "rvalency": Value.RVALENCY,
+    "llabels": Value.LLABELS,
+    "rlabels": Value.RLABELS,
+}
 RELATIONS = ("dist", "dir")
 SEGMENTS = ("before", "between", "after")
 
@@ -78,7 +84,7 @@ _STATE = {
 _ARC = {"h": Path(Anchor.HEAD), "d": Path(Anchor.DEPENDENT)}
 _PART = _ARC | {"g": Path(Anchor.GRANDPARENT), "sib": Path(Anchor.SIBLING), "sib2": Path(Anchor.SIBLING2)}
 
-_ITEM = {"w": Path(Anchor.HEAD)}
+_ITEM = {"w": Path(Anchor.ITEM)}
 _OF_FORM = {name: ATTRIBUTES[name] for name in ("form", "lower", "shape")}
 _OF_FORM["tags"] = Attribute(Column.FORM, "tags")
 _OF_PIECE = _OF_FORM | {
@@ -89,14 +95,19 @@ _OF_PIECE = _OF_FORM | {
     "space": Attribute(Column.MISC),
 }
 
-_SPAN = {"first": Path(Anchor.HEAD), "last": Path(Anchor.DEPENDENT), "span": Path(Anchor.SPAN)}
+_SPAN = {"first": Path(Anchor.FIRST_WORD), "last": Path(Anchor.LAST_WORD), "span": Path(Anchor.SPAN)}
 _OF_LEAF = {name: ATTRIBUTES[name] for name in ("form", "lower", "shape")} | {"tag": ATTRIBUTES["xpos"]}
 
 
 def _sequence(
     addresses: dict[str, Path], attributes: dict[str, Attribute], **values: Value
 ) -> dict[str, Scope]:
-    return {"main": Scope(addresses, False, False, attributes, {"label": Value.LABEL} | values, True)}
+    decided = {"label": Value.LABEL} | values
+    return {
+        "main": Scope(
+            addresses, has_dependents=False, attributes=attributes, values=decided, is_sequence=True
+        )
+    }
 
 
 # The sections of each kind of parser. The main one has no directive.
@@ -108,14 +119,14 @@ SCOPES = {
         "@pruning": Scope(_ARC, has_dependents=False),
     },
     "phrase": {
-        "main": Scope(_SPAN, False, True, _OF_LEAF, values={}),
-        "@pruning": Scope(_SPAN, False, False, _OF_LEAF, values={}),
+        "main": Scope(_SPAN, has_dependents=False, has_segments=True, attributes=_OF_LEAF, values={}),
+        "@pruning": Scope(_SPAN, has_dependents=False, attributes=_OF_LEAF, values={}),
     },
-    "pcfg": {"main": Scope(_ITEM, False, False, _OF_LEAF, values={}, is_sequence=True)},
-    "lstm": {"main": Scope(_ITEM, False, values={}, is_sequence=True)},
-    "tokenizer": _sequence(_ITEM | {"start": Path(Anchor.STACK)}, _OF_PIECE),
+    "pcfg": {"main": Scope(_ITEM, has_dependents=False, attributes=_OF_LEAF, values={}, is_sequence=True)},
+    "lstm": {"main": Scope(_ITEM, has_dependents=False, values={}, is_sequence=True)},
+    "tokenizer": _sequence(_ITEM | {"start": Path(Anchor.SENTENCE_START)}, _OF_PIECE),
     "splitter": _sequence(_ITEM, _OF_FORM),
-    "tagger": _sequence(_ITEM, _OF_FORM, upos=Value.LVALENCY, xpos=Value.RVALENCY),
+    "tagger": _sequence(_ITEM, _OF_FORM, upos=Value.PREDICTED_UPOS, xpos=Value.PREDICTED_XPOS),
     "lemmatizer": _sequence(_ITEM, _OF_FORM | {name: ATTRIBUTES[name] for name in ("upos", "xpos", "feats")}),
 }
 ARC_DIRECTION = Atom("dir(h,d)", (_ARC["h"], _ARC["d"]), "dir")

@@ -49,7 +49,7 @@ class ConjunctionReader:
         if name in self._scope.values:
             if not self._scope.is_sequence:
                 self._need_dependents(path, name, start)
-            elif path.links.count(Link.BEFORE) <= path.links.count(Link.AFTER) and path.anchor == Anchor.HEAD:
+            elif path.links.count(Link.BEFORE) <= path.links.count(Link.AFTER) and path.anchor == Anchor.ITEM:
                 raise self._error(start, f"only earlier items have their '{name}' yet, as in w[-1].{name}")
             return Atom(f"{text}.{name}", (path,), self._scope.values[name])
         name, attribute = self._attribute(name, start)

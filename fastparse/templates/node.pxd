@@ -5,6 +5,11 @@ from libc.stdint cimport uint32_t
 
 cpdef enum Anchor:   # the nodes that a decoder supplies
     HEAD, DEPENDENT, STACK, BUFFER, GRANDPARENT, SIBLING, SIBLING2, SEGMENT, SPAN, N_ANCHORS
+    # A decoder supplies only a few, so those of sequences and of phrases share the places of the above.
+    ITEM = HEAD               # the item of a sequence that is to be labelled
+    SENTENCE_START = STACK    # the first item of its sentence
+    FIRST_WORD = HEAD         # of a span, which goes through the scorer of arcs
+    LAST_WORD = DEPENDENT
 
 cpdef enum Link:
     NEXT             # in the list that holds this node: the stack, the buffer, or one side's dependents
@@ -14,6 +19,9 @@ cpdef enum Link:
 
 cpdef enum Value:
     LABEL, LVALENCY, RVALENCY, LLABELS, RLABELS, POSITION, N_VALUES
+    # A word that is being tagged has no dependents, so its tags share the places of their counts.
+    PREDICTED_UPOS = LVALENCY
+    PREDICTED_XPOS = RVALENCY
 
 cdef enum:           # values that no text and no count has
     MISSING = 0x7FFFFFF1

@@ -11,6 +11,7 @@ cdef struct Sentence:
     Node* nodes      # the root, then the n words
     int32_t* heads   # one for each word; gold in training, else filled by the decoder
     int32_t* labels
+    const int32_t* masks  # in a sequence: which mask says what labels each word may get
 
 
 @cython.final
@@ -18,6 +19,7 @@ cdef class Words:
     cdef readonly const uint32_t[:, ::1] attributes
     cdef readonly const int32_t[:, ::1] spans
     cdef int32_t[::1] head_array, label_array
+    cdef const int32_t[::1] mask_array
     cdef public object phrases   # in place of heads and labels: rows of first word, end and label
     cdef uint32_t[:, ::1] special
     cdef Node missing

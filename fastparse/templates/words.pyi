@@ -10,6 +10,7 @@ class Words:
     spans: memoryview
     heads: NDArray[np.int32]
     labels: NDArray[np.int32]
+    masks: NDArray[np.int32]
     phrases: NDArray[np.int32]
     def __init__(
         self,
@@ -17,4 +18,5 @@ class Words:
         spans: NDArray[np.int32],
         heads: NDArray[np.int32] | None = None,
         labels: NDArray[np.int32] | None = None,
+        masks: NDArray[np.int32] | None = None,
     ) -> None: ...

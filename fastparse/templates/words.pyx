@@ -19,12 +19,18 @@ def label_code(int label):
 
 @cython.final
 cdef class Words:
-    """`spans` picks the sentences: the first word and the end of each. The other arrays go by word."""
+    """`spans` picks the sentences: the first word and the end of each. The other arrays go by word.
 
-    def __init__(self, attributes, spans, heads=None, labels=None):
+    `masks` is for a decoder of sequences: the number of the mask that says which labels a word may get.
+    """
+
+    def __init__(self, attributes, spans, heads=None, labels=None, masks=None):
         self.attributes, self.spans = attributes, np.ascontiguousarray(spans, np.int32)
         self.head_array = np.zeros(len(attributes), np.int32) if heads is None else heads
         self.label_array = np.zeros(len(attributes), np.int32) if labels is None else labels
+        self.mask_array = np.zeros(len(attributes), np.int32) if masks is None else masks
+        if not len(self.head_array) == len(self.label_array) == len(self.mask_array) == len(attributes):
+            raise ValueError("heads, labels and masks must have one entry for each word")
         self.special = np.repeat(np.uint32([[MISSING], [ROOT]]), attributes.shape[1], axis=1)
         self.missing.attributes = &self.special[0, 0]
         for i in range(<int>N_LINKS):
@@ -40,6 +46,10 @@ cdef class Words:
     def labels(self):
         return self.label_array.base
 
+    @property
+    def masks(self):
+        return self.mask_array.base
+
     cdef int load(self, int index, Sentence* sentence, Arena* arena) except -1 nogil:
         """Make one node for the root and one for each word, linked in the order of the sentence."""
         cdef int i, first = self.spans[index, 0], n = self.spans[index, 1] - first
@@ -53,5 +63,6 @@ cdef class Words:
             node.attributes = &self.attributes[first + i - 1, 0] if i else &self.special[1, 0]
             node.value[:] = [0, 0, 0, 0, 0, 0]
             node.value[<int>LABEL], node.value[<int>POSITION] = UNSET, i
-        sentence[0] = Sentence(n, &self.missing, nodes, &self.head_array[first], &self.label_array[first])
+        sentence[0] = Sentence(n, &self.missing, nodes, &self.head_array[first], &self.label_array[first],
+                               &self.mask_array[first])
         return 0

@@ -1,6 +1,6 @@
 """Labels a sequence from left to right, for every step before the parser.
 
-An item's entry in `Words.heads` picks the mask of the labels that it may get. In training too, later
+An item's entry in `Words.masks` picks the mask of the labels that it may get. In training too, later
 decisions see the guide's own labels, so it learns to live with its mistakes.
 """
 
@@ -12,7 +12,7 @@ from fastparse.corpus.batch cimport FORM, Batch, Text
 from fastparse.learners.scorer cimport Scorer
 from fastparse.simd.dispatch cimport ROWS
 from fastparse.templates.lanes cimport Lane, Lanes
-from fastparse.templates.node cimport HEAD, LABEL, LVALENCY, RVALENCY, STACK, Node
+from fastparse.templates.node cimport ITEM, LABEL, PREDICTED_UPOS, PREDICTED_XPOS, SENTENCE_START, Node
 from fastparse.templates.words cimport Words
 from fastparse.text.edits cimport Edits
 
@@ -27,26 +27,29 @@ cdef struct Cursor:
 cdef class LeftToRight:
     cdef Scorer scorer
     cdef const float[:, ::1] masks
-    cdef const int32_t[:, ::1] shown   # for each label, two values that templates can read, such as its UPOS
+    cdef const int32_t[:, ::1] tags    # for each of a tagger's labels, the numbers of its UPOS and its XPOS
     cdef int restart                   # the label that ends a sentence
     cdef Edits edits
     cdef Batch batch
     cdef Lanes lanes
     cdef Cursor cursors[ROWS]
 
-    def __init__(self, Scorer scorer, masks, shown, int restart):
+    def __init__(self, Scorer scorer, masks, tags, int restart):
+        n_labels = scorer.guide.n_classes
+        if masks.shape[1:] != (n_labels,) or tags.shape != (n_labels, 2):
+            raise ValueError("the masks and the tags do not fit the labels")
         padded = np.full((len(masks), scorer.guide.stride), -np.inf, np.float32)
-        padded[:, :scorer.guide.n_classes] = masks
-        self.scorer, self.masks, self.shown, self.restart = scorer, padded, shown, restart
+        padded[:, :n_labels] = masks
+        self.scorer, self.masks, self.tags, self.restart = scorer, padded, tags, restart
         self.lanes = Lanes()
 
     def parse(self, Words words):
-        self.lanes.open(words, False)
+        self.open(words, False)
         with nogil:
             self.run(False)
 
     def learn(self, Words words):
-        self.lanes.open(words, True)
+        self.open(words, True)
         with nogil:
             self.run(True)
 
@@ -54,6 +57,11 @@ cdef class LeftToRight:
         """The labels are edit scripts, and each word gets one that fits its form."""
         self.edits, self.batch = edits, batch
         self.parse(words)
+
+    cdef open(self, Words words, bint in_order):
+        if not 0 <= words.masks.min(initial=0) <= words.masks.max(initial=0) < self.masks.shape[0]:
+            raise ValueError("a word's mask does not exist")
+        self.lanes.open(words, in_order)
 
     cdef int run(self, bint learn) except -1 nogil:
         cdef int row
@@ -74,12 +82,12 @@ cdef class LeftToRight:
         cdef int row, at, label, gold
         for row in range(n_rows):
             node = self.lanes.rows[row].sentence.nodes
-            self.scorer.features.anchor(HEAD, row, node + self.cursors[row].at)
-            self.scorer.features.anchor(STACK, row, node + self.cursors[row].start)
+            self.scorer.features.anchor(ITEM, row, node + self.cursors[row].at)
+            self.scorer.features.anchor(SENTENCE_START, row, node + self.cursors[row].start)
         self.scorer.score(n_rows)
         for row in range(n_rows):
             lane, at = self.lanes.rows[row], self.cursors[row].at
-            mask, node = &self.masks[lane.sentence.heads[at - 1], 0], lane.sentence.nodes + at
+            mask, node = &self.masks[lane.sentence.masks[at - 1], 0], lane.sentence.nodes + at
             label, gold = self.scorer.best(row, mask), lane.sentence.labels[at - 1]
             if not learn:
                 if self.edits is not None:
@@ -88,15 +96,18 @@ cdef class LeftToRight:
             elif gold >= 0 and mask[gold] == 0:
                 self.scorer.teach(row, gold, mask)
             node.value[<int>LABEL] = label
-            node.value[<int>LVALENCY], node.value[<int>RVALENCY] = self.shown[label, 0], self.shown[label, 1]
-            self.cursors[row] = Cursor(at + 1, at + 1 if label == self.restart else self.cursors[row].start)
+            node.value[<int>PREDICTED_UPOS] = self.tags[label, 0]
+            node.value[<int>PREDICTED_XPOS] = self.tags[label, 1]
+            self.cursors[row].at += 1
+            if label == self.restart:
+                self.cursors[row].start = at + 1
         if learn:
             self.scorer.update(n_rows)
             self.scorer.guide.advance()
         return 0
 
     cdef int fitting(self, int row, int best, Text form) noexcept nogil:
-        """Script 0 changes nothing, so it always fits."""
+        """The best edit script that fits the form. Script 0 changes nothing, so it always fits."""
         cdef float top = -INFINITY
         cdef int script
         if best == 0 or self.edits.fits(best, form):

@@ -35,7 +35,7 @@ class _HeldOutItems:
         self._known = np.array([answer is not None for answer in items.answers])
 
     def scores(self, model: Step) -> dict[str, float]:
-        model.decoder().parse(words := Words(*self._gold[:3]))
+        model.decoder().parse(words := Words(*self._gold[:2], masks=self._gold.masks))
         right = words.labels == self._gold.labels
         return {"accuracy": 100 * float(right[self._known].sum() / max(self._known.sum(), 1))}
 
@@ -93,20 +93,21 @@ def retagged(steps: Mapping[str, Step], treebank: Treebank) -> Treebank:
 def _jackknifed(trainer: Trainer[Step]) -> NDArray[np.int32]:
     gold, labels = trainer.gold, np.zeros_like(trainer.gold.labels)
     if len(gold.spans) < _JACKKNIFE_FOLDS:
-        trainer.model.decoder().parse(Words(gold.attributes, gold.spans, gold.heads, labels))
+        trainer.model.decoder().parse(Words(gold.attributes, gold.spans, labels=labels, masks=gold.masks))
         return labels
     for seen, unseen in folds(gold.spans, _JACKKNIFE_FOLDS):
         twin = dataclasses.replace(trainer.model, guides={}, facts={})
         learn(Trainer(twin, gold._replace(spans=seen), None, quiet=True))
-        twin.decoder().parse(Words(gold.attributes, unseen, gold.heads, labels))
+        twin.decoder().parse(Words(gold.attributes, unseen, labels=labels, masks=gold.masks))
     return labels
 
 
 def _gold(items: Items, step: Step, attributes: NDArray[np.uint32]) -> Gold:
     firsts = np.cumsum([0, *(batch.n_words for batch in items.batches)], dtype=np.int32)
     spans = np.concatenate([batch.spans + first for batch, first in zip(items.batches, firsts, strict=False)])
-    kinds = np.zeros(len(attributes), np.int32) if items.kinds is None else items.kinds
-    return Gold(attributes, spans, kinds, items.indices(step.labels))
+    return Gold(
+        attributes, spans, np.zeros(len(attributes), np.int32), items.indices(step.labels), items.kinds
+    )
 
 
 def _joined(batches: list[Batch]) -> Treebank:

@@ -29,6 +29,7 @@ class Gold(NamedTuple):
     spans: NDArray[np.int32]
     heads: NDArray[np.int32]
     labels: NDArray[np.int32]
+    masks: NDArray[np.int32] | None = None
 
     @property
     def n_words(self) -> int:

@@ -101,7 +101,7 @@ class TreeTrainer(Trainer[Model]):
         return twin
 
     def turn_backwards(self) -> None:
-        attributes, spans, heads, labels = self.gold
+        attributes, spans, heads, labels, _ = self.gold
         mirror, self.model.backwards = Mirror(spans, len(heads)), True
         self.gold = Gold(attributes[mirror.order], spans, mirror.heads(heads), labels[mirror.order])
 

@@ -57,7 +57,7 @@ def _record(templates: TemplateSet, treebank: Treebank) -> tuple[Trainer[Any], d
     trainer = TreeTrainer.of(settings, templates, treebank, skip_invalid=True)
     if not graph:
         return trainer, trainer.record(with_atoms=True)
-    attributes, spans, heads, labels = trainer.gold
+    attributes, spans, heads, labels, _ = trainer.gold
     recorders = {name: Recorder(*task, with_atoms=True) for name, task in trainer.model.tasks.items()}
     whole = spans[[heads[start:end].min() >= 0 for start, end in spans.tolist()]]
     listener = dataclasses.replace(trainer.model, guides={**recorders}).graph_search("record")
