@@ -17,7 +17,7 @@ from fastparse.neural.layers import Dropout, Network, Sizes
 from fastparse.neural.minibatch import TRAINING_WORDS, Minibatch, minibatches
 from fastparse.templates.words import Words
 from fastparse.transition.oracle import derivation
-from fastparse.transition.state import Action
+from fastparse.transition.state import Action, Configuration
 
 _SEEN = 3  # words at the top of the stack
 _MOST_VALUES = 3000  # of an attribute; rarer ones are generated as the unknown value
@@ -44,23 +44,29 @@ class Derivations(NamedTuple):
 
 
 def _steps(heads: list[int], labels: list[int], multi_root: bool) -> list[tuple[int, ...]]:
-    stack, swapped, n_generated, steps = [0] * _SEEN, list[int](), 0, []
+    """For each step of the oracle: its action's code, the word that it generates, and the stack before it."""
+    configuration, n_generated, steps = Configuration(len(heads)), 0, []
     for action, _, dependent in derivation(heads, True, multi_root):
-        top, word = stack[-_SEEN:], 0
-        if dependent:  # a label that the model lacks counts as its first
-            code = _FIRST_ARC + 2 * max(labels[dependent - 1], 0) + (action == Action.RIGHT_ARC)
-            stack.pop(-1 if action == Action.RIGHT_ARC else -2)
+        generated = 0
+        if dependent:
+            label = max(labels[dependent - 1], 0)  # a label that the model lacks counts as its first
+            code = _FIRST_ARC + 2 * label + (action == Action.RIGHT_ARC)
         elif action == Action.SWAP:
             code = _SWAP
-            swapped.append(stack.pop(-2))
-        elif swapped:
+        elif configuration.buffer(1)[0] <= n_generated:
             code = _SHIFT_AGAIN
-            stack.append(swapped.pop())
         else:
-            code, word, n_generated = _GENERATE, n_generated + 1, n_generated + 1
-            stack.append(word)
-        steps.append((code, word, *top))
-    return [*steps, (_END, 0, *stack[-_SEEN:])]
+            n_generated += 1
+            code, generated = _GENERATE, n_generated
+        steps.append((code, generated, *_top_of_stack(configuration)))
+        configuration.apply(action)
+    return [*steps, (_END, 0, *_top_of_stack(configuration))]
+
+
+def _top_of_stack(configuration: Configuration) -> list[int]:
+    """The top comes last, and the root stands in for words that are lacking."""
+    words = configuration.stack(_SEEN)
+    return [0] * (_SEEN - len(words)) + words[::-1]
 
 
 class LanguageModel(Network):

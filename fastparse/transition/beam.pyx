@@ -15,8 +15,8 @@ from fastparse.templates.words cimport Sentence, Words
 from fastparse.transition.oracle cimport Oracle, start_oracle, gold_action
 from fastparse.transition.search cimport Move, Search, anchor_state
 from fastparse.transition.state cimport (
-    N_ACTIONS, SHIFT, SWAP, Action, State, below, dependent_of, head_of, initial, is_arc, is_final,
-    legal_actions, successor, write_tree,
+    N_ACTIONS, SHIFT, Action, State, dependent_of, head_of, initial, is_arc, is_final, legal_actions,
+    moved_word, successor, write_tree,
 )
 
 import numpy as np
@@ -33,8 +33,8 @@ cdef class Beam(Search):
     cdef const State* states[MAX_WIDTH]  # the best first
     cdef Move moves[MAX_WIDTH]
     cdef double scores[MAX_WIDTH]
-    cdef uint64_t marks[MAX_WIDTH]       # of the states: a sum over the words shifted and the arcs built
-    cdef uint64_t new_marks[MAX_WIDTH]   # of the moves
+    cdef uint64_t state_hashes[MAX_WIDTH]
+    cdef uint64_t move_hashes[MAX_WIDTH]  # of the states that the moves lead to
     cdef bint relative_to_best
     cdef Arena arena
     cdef Oracle oracle
@@ -102,10 +102,15 @@ cdef class Beam(Search):
     cdef int search(self, Words words, int index, Sentence* sentence) except -1 nogil:
         reuse(&self.arena)
         words.load(index, sentence, &self.arena)
-        self.states[0], self.marks[0], self.size = initial(sentence, self.system, &self.arena), 0, 1
+        self.start(sentence)
         while not self.is_finished():
             self.step(False)
         self.finished = self.states[0]
+        return 0
+
+    cdef int start(self, const Sentence* sentence) except -1 nogil:
+        self.states[0] = initial(sentence, self.system, &self.arena)
+        self.state_hashes[0], self.size = 0, 1
         return 0
 
     cdef bint is_finished(self) noexcept nogil:
@@ -138,7 +143,7 @@ cdef class Beam(Search):
         self.label(self.moves, self.n_moves, False)
         self.size = self.n_moves
         for i in range(self.size):
-            self.states[i], self.marks[i] = self.moves[i].state, self.new_marks[i]
+            self.states[i], self.state_hashes[i] = self.moves[i].state, self.move_hashes[i]
             if self.moves[i].action != STAY:
                 next = successor(self.states[i], self.moves[i].action, self.moves[i].label, &self.arena)
                 next.score = self.scores[i]
@@ -165,26 +170,27 @@ cdef class Beam(Search):
         return self.actions.score(n_rows)
 
     cdef inline void offer(self, int origin, Action action, double score, bint merge) noexcept nogil:
-        """Insert a move among the best so far."""
+        """Insert a move among the best so far. To `merge`, it competes with one to an equal state."""
         if self.n_moves == self.width and not score > self.scores[self.width - 1]:
             return
-        cdef uint64_t mark = self.marks[origin] + mark_of(self.states[origin], action)
+        cdef uint64_t key = self.state_hashes[origin] + hash_change(self.states[origin], action)
         cdef int at = 0 if merge else self.n_moves
-        while at < self.n_moves and self.new_marks[at] != mark:
+        while at < self.n_moves and self.move_hashes[at] != key:
             at += 1
-        if at == self.n_moves:
+        if at == self.n_moves:  # it has no equal, so it takes a free place or that of the worst
             self.n_moves = min(self.n_moves + 1, self.width)
             at = self.n_moves - 1
         elif not score > self.scores[at]:
             return
         while at and score > self.scores[at - 1]:
             self.moves[at], self.scores[at] = self.moves[at - 1], self.scores[at - 1]
-            self.new_marks[at] = self.new_marks[at - 1]
+            self.move_hashes[at] = self.move_hashes[at - 1]
             at -= 1
         self.moves[at], self.scores[at] = Move(self.states[origin], action, 0), score
-        self.new_marks[at] = mark
+        self.move_hashes[at] = key
 
     cdef int learn_sentence(self, const Sentence* sentence) except -1 nogil:
+        """Update at the step where the best other state leads the gold state by the most."""
         cdef int n_steps = 0, step = 0
         cdef State** gold = self.gold_path(sentence, &n_steps, True)
         cdef const State* worst_gold = NULL
@@ -192,14 +198,16 @@ cdef class Beam(Search):
         cdef const State* rival
         cdef const State* follower  # the beam's state on the gold path, until that falls off
         cdef double violation, worst = -self.actions.margin
-        self.states[0], self.size = initial(sentence, self.system, &self.arena), 1
+        self.start(sentence)
         follower = self.states[0]
         while step < n_steps or not self.is_finished():
             self.step(True)
             if step < n_steps:
                 step += 1
                 follower = self.find(follower, gold[step].action)
-            rival = self.states[0] if self.states[0] != follower else self.states[min(1, self.size - 1)]
+            rival = self.states[0]
+            if rival == follower and self.size > 1:
+                rival = self.states[1]
             violation = rival.score - gold[step].score
             if rival != follower and violation >= worst:
                 worst, worst_gold, worst_rival = violation, gold[step], rival
@@ -266,14 +274,14 @@ cdef class Beam(Search):
         return 0
 
 
-cdef inline uint64_t mark_of(const State* state, Action action) noexcept nogil:
-    if action == SHIFT:
-        return mixed(position(state.buffer), position(state.buffer))
-    if action == SWAP:  # undoes a shift
-        return -mixed(position(below(state.stack)), position(below(state.stack)))
+cdef inline uint64_t hash_change(const State* state, Action action) noexcept nogil:
+    """A state's hash is a sum over its arcs and the words that have left its buffer, in whatever order."""
     if action == STAY:
         return 0
-    return mixed(position(head_of(state, action)), position(dependent_of(state, action)))
+    if is_arc(action):
+        return mixed(position(head_of(state, action)), position(dependent_of(state, action)))
+    cdef int word = position(moved_word(state, action))
+    return mixed(word, word) if action == SHIFT else -mixed(word, word)
 
 
 cdef inline uint64_t mixed(uint64_t first, uint64_t second) noexcept nogil:

@@ -5,6 +5,7 @@ To explore, training follows the guide's own mistakes in projective sentences, w
 
 cimport cython
 
+from fastparse.corpus.batch cimport UNKNOWN
 from fastparse.simd.dispatch cimport ROWS
 from fastparse.templates.arena cimport Arena, free_blocks
 from fastparse.templates.lanes cimport Lane, Lanes
@@ -14,8 +15,8 @@ from fastparse.transition.dynamic cimport best_actions
 from fastparse.transition.oracle cimport Oracle, start_oracle, gold_action
 from fastparse.transition.search cimport Move, Search, anchor_state
 from fastparse.transition.state cimport (
-    SHIFT, SWAP, Action, State, advance, dependent_of, head_of, initial, is_arc, is_final, legal_actions,
-    successor, write_tree,
+    SHIFT, SWAP, Action, State, apply_action, dependent_of, head_of, initial, is_arc, is_final,
+    legal_actions, successor, write_arc, write_tree,
 )
 
 cdef enum:
@@ -75,7 +76,7 @@ cdef class Greedy(Search):
         own.lane = lane
         if learn:
             own.state = start_oracle(&own.oracle, &lane.sentence, self.system, &lane.arena)
-            own.may_explore = self.explores and lane.sentence.n <= LONGEST_EXPLORED and is_projective(own)
+            own.may_explore = self.explores and own.oracle.projective and lane.sentence.n <= LONGEST_EXPLORED
             own.left_gold_path = False
         else:
             own.state = initial(&lane.sentence, self.system, &lane.arena)
@@ -111,7 +112,8 @@ cdef class Greedy(Search):
 
     cdef inline int take(self, Derivation* own, Action action, int label) except -1 nogil:
         if self.in_place:
-            advance(<State*>own.state, action, label, &own.lane.sentence)
+            write_arc(own.state, action, label, &own.lane.sentence)
+            apply_action(<State*>own.state, action, label)
         else:
             own.state = successor(own.state, action, label, &own.lane.arena)
         return 0
@@ -120,28 +122,24 @@ cdef class Greedy(Search):
         """Teach the oracle's action, and choose the row's move."""
         cdef Derivation* own = &self.rows[row]
         cdef Move* move = &self.moves[row]
-        cdef int right, dependent
+        cdef int optimal, rivals, dependent
+        cdef Action taught
         if own.left_gold_path:  # of several equally good actions, the guide's favourite is taught
-            right = best_actions(&own.oracle, own.lane.sentence.n, own.state, self.system, &self.scratch)
-            move.action = <Action>self.actions.best(row, self.masks[right])
-            self.actions.teach(row, move.action, self.masks[legal & ~right | 1 << move.action])
+            optimal = best_actions(&own.oracle, own.lane.sentence.n, own.state, self.system, &self.scratch)
+            taught = <Action>self.actions.best(row, self.masks[optimal])
+            rivals = legal & ~optimal
         else:
-            move.action = gold_action(&own.oracle, own.state)
-            self.actions.teach(row, move.action, self.masks[legal])
-        if own.may_explore:
-            right = move.action
+            taught = gold_action(&own.oracle, own.state)
+            rivals = legal
+        self.actions.teach(row, taught, self.masks[rivals | 1 << taught])
+        move.action = taught
+        if own.may_explore:  # the dynamic oracle knows no SWAP
             move.action = <Action>self.actions.best(row, self.masks[legal & ~(1 << SWAP)])
-            own.left_gold_path |= <int>move.action != right
+            own.left_gold_path |= move.action != taught
         if is_arc(move.action):
             dependent = position(dependent_of(own.state, move.action))
-            right = own.oracle.head[dependent] == position(head_of(own.state, move.action))
-            move.label = own.lane.sentence.labels[dependent - 1] if right else -1
+            if own.oracle.head[dependent] == position(head_of(own.state, move.action)):
+                move.label = own.lane.sentence.labels[dependent - 1]
+            else:  # a wrong arc has no right label
+                move.label = UNKNOWN
         return 0
-
-
-cdef bint is_projective(const Derivation* own) noexcept nogil:
-    cdef int word
-    for word in range(own.lane.sentence.n + 1):
-        if own.oracle.order[word] != word:
-            return False
-    return True

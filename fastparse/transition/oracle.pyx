@@ -4,11 +4,11 @@ from libc.limits cimport INT_MAX
 
 from fastparse.corpus.trees cimport projective_order
 from fastparse.templates.arena cimport free_blocks, take
-from fastparse.templates.node cimport LVALENCY, RVALENCY, Node, is_missing, position
+from fastparse.templates.node cimport LEFT, LVALENCY, RVALENCY, Node, is_missing, position
 from fastparse.templates.words cimport Words
 from fastparse.transition.state cimport (
-    LEFT_ARC, RIGHT_ARC, SHIFT, SWAP, below, dependent_of, head_of, initial, is_arc, is_final, legal_actions,
-    successor,
+    LEFT_ARC, RIGHT_ARC, SHIFT, SWAP, apply_action, below, dependent_of, head_of, initial, is_arc, is_final,
+    legal_actions, successor,
 )
 
 import numpy as np
@@ -22,59 +22,82 @@ cdef State* start_oracle(Oracle* oracle, const Sentence* sentence, System system
                          Arena* arena) except NULL nogil:
     """Set the oracle up for a gold tree, and return the first state."""
     cdef int word, size = sentence.n + 1
-    cdef int32_t* memory = <int32_t*>take(arena, 7 * size * sizeof(int32_t))
-    oracle[0] = Oracle(memory, memory + size, memory + 2 * size, memory + 3 * size)
-    projective_order(sentence.heads, sentence.n, oracle.order, memory + 3 * size, memory + 4 * size)
+    oracle.head = take_numbers(arena, size)
+    oracle.n_dependents = take_numbers(arena, size)
+    oracle.order = take_numbers(arena, size)
+    projective_order(sentence.heads, sentence.n, oracle.order, take_numbers(arena, size),
+                     take_numbers(arena, 3 * size))
+    oracle.projective = True
     for word in range(size):
         oracle.head[word] = sentence.heads[word - 1] if word else -1
         oracle.n_dependents[word] = 0
+        oracle.projective &= oracle.order[word] == word
     for word in range(1, size):
         oracle.n_dependents[oracle.head[word]] += 1
-    find_components(oracle, size, memory + 4 * size)
     cdef State* state = initial(sentence, system, arena)
+    oracle.component = NULL if oracle.projective else find_components(oracle, sentence.n, state, arena)
     if system.swap:
         state.swaps_left = INT_MAX
     return state
 
 
-cdef void find_components(Oracle* oracle, int size, int32_t* scratch) noexcept nogil:
-    """Parse as far as possible without SWAP. Each subtree left on the stack covers a run of words."""
-    cdef int32_t* stack = scratch
-    cdef int32_t* lacking = scratch + size
-    cdef int32_t* first = scratch + 2 * size
-    cdef int word, s0, s1, depth = 0
-    for word in range(size):
-        stack[depth], first[depth], lacking[word] = word, word, oracle.n_dependents[word]
-        depth += 1
-        while depth > 1:
-            s0, s1 = stack[depth - 1], stack[depth - 2]
-            if oracle.head[s1] == s0 and not lacking[s1]:
-                stack[depth - 2] = s0
-            elif oracle.head[s0] != s1 or lacking[s0]:
-                break
-            depth -= 1
-            lacking[stack[depth - 1]] -= 1
-    for word in range(size - 1, -1, -1):
-        depth -= word < first[depth - 1]
-        oracle.component[word] = stack[depth - 1]
+cdef inline int32_t* take_numbers(Arena* arena, int count) except NULL nogil:
+    return <int32_t*>take(arena, count * sizeof(int32_t))
 
 
-cdef inline bint is_complete(const Oracle* oracle, const Node* node) noexcept nogil:
-    return <int>(node.value[<int>LVALENCY] + node.value[<int>RVALENCY]) == oracle.n_dependents[position(node)]
+cdef int32_t* find_components(const Oracle* oracle, int n, const State* state,
+                              Arena* arena) except NULL nogil:
+    """Parse as far as possible without SWAP. Each subtree left on the stack is a component."""
+    cdef int32_t* component = take_numbers(arena, n + 1)
+    cdef Action action = arc_or_shift(oracle, state)
+    while is_arc(action) or not is_missing(state.buffer):
+        state = successor(state, action, 0, arena)
+        action = arc_or_shift(oracle, state)
+    # From the top of the stack down, the subtrees cover runs of words from the sentence's end backwards.
+    cdef const Node* top = state.stack
+    cdef int word, first, end = n + 1
+    while not is_missing(top):
+        first = first_descendant(top)
+        for word in range(first, end):
+            component[word] = position(top)
+        top, end = below(top), first
+    return component
+
+
+cdef inline int first_descendant(const Node* node) noexcept nogil:
+    while not is_missing(node.link[<int>LEFT]):
+        node = node.link[<int>LEFT]
+    return position(node)
+
+
+cdef inline bint is_gold_arc(const Oracle* oracle, const State* state, Action arc) noexcept nogil:
+    """An arc takes its dependent off the stack, so that must have all its own dependents first."""
+    cdef const Node* dependent = dependent_of(state, arc)
+    cdef int word = position(dependent)
+    cdef int n_attached = dependent.value[<int>LVALENCY] + dependent.value[<int>RVALENCY]
+    return oracle.head[word] == position(head_of(state, arc)) and n_attached == oracle.n_dependents[word]
+
+
+cdef inline Action arc_or_shift(const Oracle* oracle, const State* state) noexcept nogil:
+    """The oracle of arc-standard without SWAP."""
+    if position(state.stack) == 0:
+        return SHIFT
+    if is_gold_arc(oracle, state, LEFT_ARC):
+        return LEFT_ARC
+    return RIGHT_ARC if is_gold_arc(oracle, state, RIGHT_ARC) else SHIFT
+
+
+cdef inline bint needs_swap(const Oracle* oracle, const State* state) noexcept nogil:
+    """s0 and s1 are out of projective order, and no word of s0's component waits in the buffer."""
+    cdef int s0 = position(state.stack), s1 = position(below(state.stack))
+    if s0 == 0 or oracle.order[s1] < oracle.order[s0]:
+        return False
+    return is_missing(state.buffer) or oracle.component[s0] != oracle.component[position(state.buffer)]
 
 
 cdef Action gold_action(const Oracle* oracle, const State* state) noexcept nogil:
-    cdef int s0 = position(state.stack), s1 = position(below(state.stack))
-    if s0 == 0:
-        return SHIFT
-    if oracle.head[s1] == s0 and is_complete(oracle, below(state.stack)):
-        return LEFT_ARC
-    if oracle.head[s0] == s1 and is_complete(oracle, state.stack):
-        return RIGHT_ARC
-    if oracle.order[s0] < oracle.order[s1]:
-        if is_missing(state.buffer) or oracle.component[s0] != oracle.component[position(state.buffer)]:
-            return SWAP
-    return SHIFT
+    cdef Action action = arc_or_shift(oracle, state)
+    return SWAP if action == SHIFT and needs_swap(oracle, state) else action
 
 
 def derivation(heads, bint swap=True, bint multi_root=False):
@@ -84,7 +107,7 @@ def derivation(heads, bint swap=True, bint multi_root=False):
     cdef Arena arena = Arena(NULL, 0, 0)
     cdef Sentence sentence
     cdef Oracle oracle
-    cdef const State* state
+    cdef State* state
     cdef Action action
     moves = []
     try:
@@ -98,7 +121,7 @@ def derivation(heads, bint swap=True, bint multi_root=False):
             if is_arc(action):
                 arc = position(head_of(state, action)), position(dependent_of(state, action))
             moves.append((names.Action(<int>action), *arc))
-            state = successor(state, action, 0, &arena)
+            apply_action(state, action, 0)
     finally:
         free_blocks(arena.block)
     return moves

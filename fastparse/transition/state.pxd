@@ -1,5 +1,11 @@
-# Arc-standard with SWAP (Nivre 2009). States and nodes never change once made, so that a beam's
-# states share what they have in common. The root lies at the bottom of the stack.
+# Arc-standard with SWAP (Nivre 2009). `legal_actions` and `apply_action` are its rules, and whatever
+# makes a transition calls them. The root lies at the bottom of the stack. s0 is the top of the stack,
+# s1 the word below it, and b0 the front of the buffer.
+#
+#   SHIFT       [... s0] [b0 ...]   =>  [... s0 b0] [...]
+#   LEFT_ARC    [... s1 s0] [...]   =>  [... s0] [...]      and the arc s0 -> s1, unless s1 is the root
+#   RIGHT_ARC   [... s1 s0] [...]   =>  [... s1] [...]      and the arc s1 -> s0
+#   SWAP        [... s1 s0] [...]   =>  [... s0] [s1 ...]   if s1 is a word that comes before s0
 from fastparse.templates.arena cimport Arena, take
 from fastparse.templates.node cimport LEFT, NEXT, RIGHT, Link, Node, attach, is_missing, position, set_label
 from fastparse.templates.words cimport Sentence
@@ -19,23 +25,22 @@ cdef struct System:
 
 
 cdef struct State:
-    const Node* stack
+    const Node* stack   # both are linked lists, given by their first nodes
     const Node* buffer
     const State* previous
     double score
-    Action action      # what led here from `previous`
+    Action action       # what led here from `previous`
     int label
     int swaps_left
 
 
-cdef inline const Node* below(const Node* node) noexcept nogil:
-    return node.link[<int>NEXT]
-
-
 cdef inline State* initial(const Sentence* sentence, System system, Arena* arena) except NULL nogil:
+    """The root is on the stack, and all the words are in the buffer."""
     cdef State* state = <State*>take(arena, sizeof(State))
-    state[0] = State(pushed(sentence.nodes, sentence.missing, arena), sentence.nodes + 1, NULL, 0, SHIFT, 0,
-                     SWAPS_PER_WORD * sentence.n if system.swap else 0)
+    cdef Node* root = copy_of(sentence.nodes, arena)
+    root.link[<int>NEXT] = sentence.missing
+    state[0] = State(stack=root, buffer=sentence.nodes + 1, previous=NULL, score=0, action=SHIFT, label=0,
+                     swaps_left=SWAPS_PER_WORD * sentence.n if system.swap else 0)
     return state
 
 
@@ -43,19 +48,58 @@ cdef inline bint is_final(const State* state) noexcept nogil:
     return is_missing(state.buffer) and position(state.stack) == 0
 
 
-cdef inline bint is_arc(Action action) noexcept nogil:
-    return action == LEFT_ARC or action == RIGHT_ARC
-
-
 cdef inline int legal_actions(const State* state, System system) noexcept nogil:
     """One bit for each action."""
     cdef int s0 = position(state.stack), s1 = position(below(state.stack))
-    cdef bint more = not is_missing(state.buffer)
+    cdef bint can_shift = not is_missing(state.buffer)
     if s0 == 0:
-        return more << SHIFT
-    if s1 == 0:  # with one root, its arc is the last
-        return more << SHIFT | (system.multi_root or not more) << RIGHT_ARC
-    return more << SHIFT | 1 << LEFT_ARC | 1 << RIGHT_ARC | (s1 < s0 and state.swaps_left > 0) << SWAP
+        return can_shift << SHIFT
+    if s1 == 0:  # if the root takes only one dependent, that arc is the last
+        return can_shift << SHIFT | (system.multi_root or not can_shift) << RIGHT_ARC
+    cdef bint can_swap = s1 < s0 and state.swaps_left > 0
+    return can_shift << SHIFT | 1 << LEFT_ARC | 1 << RIGHT_ARC | can_swap << SWAP
+
+
+cdef inline void apply_action(State* state, Action action, int label) noexcept nogil:
+    """Make a legal transition in place. SHIFT changes the node b0, and the others change s0 and s1."""
+    if action == SHIFT:
+        push(&state.stack, pop(&state.buffer))
+        return
+    cdef Node* s0 = pop(&state.stack)
+    cdef Node* s1 = pop(&state.stack)
+    if action == LEFT_ARC:
+        add_arc(s0, s1, LEFT, label)
+        push(&state.stack, s0)
+    elif action == RIGHT_ARC:
+        add_arc(s1, s0, RIGHT, label)
+        push(&state.stack, s1)
+    else:
+        push(&state.buffer, s1)
+        push(&state.stack, s0)
+        state.swaps_left -= 1
+
+
+cdef inline State* successor(const State* state, Action action, int label, Arena* arena) except NULL nogil:
+    """A transition that leaves `state` as it was, for a search that looks back.
+
+    It copies the nodes that the action changes. The two states share all the others.
+    """
+    cdef State* next = <State*>take(arena, sizeof(State))
+    cdef Node* s0
+    next[0] = State(state.stack, state.buffer, state, state.score, action, label, state.swaps_left)
+    if action == SHIFT:
+        next.buffer = copy_of(state.buffer, arena)
+    else:
+        next.stack = s0 = copy_of(state.stack, arena)
+        s0.link[<int>NEXT] = copy_of(below(state.stack), arena)
+    apply_action(next, action, label)
+    return next
+
+
+# What an action would do in a state.
+
+cdef inline bint is_arc(Action action) noexcept nogil:
+    return action == LEFT_ARC or action == RIGHT_ARC
 
 
 cdef inline const Node* head_of(const State* state, Action arc) noexcept nogil:
@@ -66,62 +110,49 @@ cdef inline const Node* dependent_of(const State* state, Action arc) noexcept no
     return below(state.stack) if arc == LEFT_ARC else state.stack
 
 
-cdef inline Node* pushed(const Node* node, const Node* rest, Arena* arena) except NULL nogil:
-    cdef Node* top = <Node*>take(arena, sizeof(Node))
-    top[0] = node[0]
-    top.link[<int>NEXT] = rest
-    return top
+cdef inline const Node* moved_word(const State* state, Action action) noexcept nogil:
+    """The word that SHIFT takes from the buffer, or that SWAP gives back to it."""
+    return state.buffer if action == SHIFT else below(state.stack)
 
 
-cdef inline State* successor(const State* state, Action action, int label, Arena* arena) except NULL nogil:
-    cdef const Node* s0 = state.stack
-    cdef const Node* s1 = below(s0)
-    cdef Node* head
-    cdef Node* dependent
-    cdef Link side = LEFT if action == LEFT_ARC else RIGHT
-    cdef State* next = <State*>take(arena, sizeof(State))
-    next[0] = State(s0, state.buffer, state, state.score, action, label, state.swaps_left)
-    if action == SHIFT:
-        next.stack = pushed(state.buffer, s0, arena)
-        next.buffer = below(state.buffer)
-    elif action == SWAP:
-        next.stack = pushed(s0, below(s1), arena)
-        next.buffer = pushed(s1, state.buffer, arena)
-        next.swaps_left -= 1
-    else:
-        next.stack = head = pushed(head_of(state, action), below(s1), arena)
-        dependent = pushed(dependent_of(state, action), NULL, arena)
-        attach(head, dependent, side)
-        set_label(head, dependent, side, label)
-    return next
-
-
-cdef inline void advance(State* state, Action action, int label, Sentence* sentence) noexcept nogil:
-    """`successor` in place, for a parse that never looks back. It copies nothing, and notes the arc."""
-    cdef Node* s0 = <Node*>state.stack
-    cdef Node* s1 = <Node*>below(s0)
-    cdef Node* head = s0 if action == LEFT_ARC else s1
-    cdef Node* dependent = s1 if action == LEFT_ARC else s0
-    cdef Link side = LEFT if action == LEFT_ARC else RIGHT
-    if action == SHIFT:
-        state.stack, state.buffer = state.buffer, below(state.buffer)
-        (<Node*>state.stack).link[<int>NEXT] = s0
-    elif action == SWAP:
-        s0.link[<int>NEXT], s1.link[<int>NEXT], state.buffer = below(s1), state.buffer, s1
-        state.swaps_left -= 1
-    else:
-        head.link[<int>NEXT], state.stack = below(s1), head
-        attach(head, dependent, side)
-        set_label(head, dependent, side, label)
-        sentence.heads[position(dependent) - 1] = position(head)
-        sentence.labels[position(dependent) - 1] = label
+cdef inline void write_arc(const State* state, Action action, int label, Sentence* sentence) noexcept nogil:
+    """Note the action's arc, if it has one. `state` is the one before the action."""
+    cdef int word
+    if is_arc(action):
+        word = position(dependent_of(state, action)) - 1
+        sentence.heads[word], sentence.labels[word] = position(head_of(state, action)), label
 
 
 cdef inline void write_tree(const State* state, Sentence* sentence) noexcept nogil:
-    cdef int word
+    """Note all the arcs of a chain of successors."""
     while state.previous:
-        if is_arc(state.action):
-            word = position(dependent_of(state.previous, state.action)) - 1
-            sentence.heads[word] = position(head_of(state.previous, state.action))
-            sentence.labels[word] = state.label
+        write_arc(state.previous, state.action, state.label, sentence)
         state = state.previous
+
+
+# The stack and the buffer as lists of nodes.
+
+cdef inline const Node* below(const Node* node) noexcept nogil:
+    return node.link[<int>NEXT]
+
+
+cdef inline Node* pop(const Node** first) noexcept nogil:
+    cdef Node* node = <Node*>first[0]
+    first[0] = below(node)
+    return node
+
+
+cdef inline void push(const Node** first, Node* node) noexcept nogil:
+    node.link[<int>NEXT] = first[0]
+    first[0] = node
+
+
+cdef inline void add_arc(Node* head, Node* dependent, Link side, int label) noexcept nogil:
+    attach(head, dependent, side)
+    set_label(head, dependent, side, label)
+
+
+cdef inline Node* copy_of(const Node* node, Arena* arena) except NULL nogil:
+    cdef Node* copy = <Node*>take(arena, sizeof(Node))
+    copy[0] = node[0]
+    return copy

@@ -1,6 +1,5 @@
 """The textbook table of a derivation: each transition, and the stack, the buffer and the arc after it."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -18,7 +17,7 @@ from fastparse.pipeline.preprocessing import tag
 from fastparse.templates.words import Words
 from fastparse.transition.greedy import Greedy
 from fastparse.transition.oracle import ACTION_NAMES, derivation
-from fastparse.transition.state import Action
+from fastparse.transition.state import Action, Configuration
 from fastparse.workbench.explanation import Explainer
 from fastparse.workbench.selection import checked, numbered
 
@@ -91,23 +90,22 @@ def _of_model(sentence: Batch, model: Model, explain: bool) -> Iterator[_Row]:
 def _transitions(
     sentence: Batch, labels: list[str], steps: Iterable[tuple[int, list[str]]]
 ) -> Iterator[_Row]:
-    forms, stack, buffer = ["ROOT", *sentence.column(Column.FORM)], [0], deque(range(1, sentence.n_words + 1))
+    forms, configuration = ["ROOT", *sentence.column(Column.FORM)], Configuration(sentence.n_words)
+
+    def shown(words: list[int]) -> list[str]:
+        first = [forms[word] for word in words[:_SHOWN_WORDS]]
+        return [*first, "…"] if len(words) > _SHOWN_WORDS else first
 
     def state() -> list[str]:
-        top, front = stack[-_SHOWN_WORDS:], list(buffer)[:_SHOWN_WORDS]
-        on_stack = ["…"] * (len(stack) > len(top)) + [forms[word] for word in top]
-        in_buffer = [forms[word] for word in front] + ["…"] * (len(buffer) > len(front))
-        return [f"[{' '.join(on_stack)}]", f"[{' '.join(in_buffer)}]"]
+        stack = reversed(shown(configuration.stack(_SHOWN_WORDS + 1)))
+        buffer = shown(configuration.buffer(_SHOWN_WORDS + 1))
+        return [f"[{' '.join(stack)}]", f"[{' '.join(buffer)}]"]
 
     yield _Row(["", "Transition", "Stack", "Buffer", "New arc"], [])
     yield _Row(["0", "", *state(), ""], [])
     for number, (action, reasons) in enumerate(steps, 1):
-        arc = ""
-        if action == Action.SHIFT:
-            stack.append(buffer.popleft())
-        elif action == Action.SWAP:
-            buffer.appendleft(stack.pop(-2))
-        else:
-            word = stack.pop(-2 if action == Action.LEFT_ARC else -1)
-            arc = f"{labels[word - 1]}({forms[stack[-1]]} → {forms[word]})"
-        yield _Row([str(number), ACTION_NAMES[action], *state(), arc], reasons)
+        new_arc = ""
+        if arc := configuration.apply(action):
+            head, dependent = arc
+            new_arc = f"{labels[dependent - 1]}({forms[head]} → {forms[dependent]})"
+        yield _Row([str(number), ACTION_NAMES[action], *state(), new_arc], reasons)

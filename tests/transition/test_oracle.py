@@ -4,10 +4,12 @@ from support import is_projective, trees
 
 from fastparse.corpus.treebank import Treebank
 from fastparse.transition.oracle import derivation
+from fastparse.transition.state import Action, Configuration
 
 
 def replay(moves, n):
-    """The textbook system, which checks every move. Returns the heads."""
+    """The textbook system, which checks every move and what the rules make of it. Returns the heads."""
+    configuration = Configuration(n)
     stack, buffer, heads = [0], list(range(1, n + 1)), [None] * n
     for action, head, dependent in moves:
         if action.name == "SHIFT":
@@ -19,6 +21,8 @@ def replay(moves, n):
             assert dependent == stack.pop(-2 if action.name == "LEFT_ARC" else -1) != 0
             assert head == stack[-1]
             heads[dependent - 1] = head
+        assert configuration.apply(action) == ((head, dependent) if dependent else None)
+        assert (configuration.stack(n + 1), configuration.buffer(2)) == (stack[::-1], buffer[:2])
     assert (stack, buffer) == ([0], [])
     return heads
 
@@ -33,6 +37,17 @@ def test_the_lecture_example(swap):
     labels, short = ["SUBJ", "ROOT", "OBJA", "AUX"], {"LEFT_ARC": "LA", "RIGHT_ARC": "RA"}
     moves = [f"{short[a.name]}({labels[d - 1]})" if d else "SH" for a, _, d in derivation([2, 0, 4, 2], swap)]
     assert " ".join(moves) == "SH SH LA(SUBJ) SH SH LA(OBJA) RA(AUX) RA(ROOT)"
+
+
+@pytest.mark.parametrize(
+    "names", ["RIGHT_ARC", "SHIFT LEFT_ARC", "SHIFT SWAP", "SHIFT SHIFT SHIFT", "SHIFT SHIFT SWAP SHIFT SWAP"]
+)
+def test_an_illegal_transition_is_refused(names):
+    configuration, actions = Configuration(2), [Action[name] for name in names.split()]
+    for action in actions[:-1]:
+        configuration.apply(action)
+    with pytest.raises(ValueError, match="not legal"):
+        configuration.apply(actions[-1])
 
 
 def test_swapping_is_lazy():
