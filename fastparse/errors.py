@@ -12,6 +12,10 @@ class MissingExtraError(FastparseError):
     pass
 
 
+class TangledTreeError(FastparseError):
+    """A tree's arcs cross so much that training on it would take quadratic time. It names no place yet."""
+
+
 def require(module: str, need: str, extra: str) -> None:
     if not importlib.util.find_spec(module):
         raise MissingExtraError(f"{need}; in the clone of fastparse, run: pip install '.[{extra}]'")

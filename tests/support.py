@@ -49,6 +49,24 @@ def random_tree(n, rng, multi_root=False):
     return heads
 
 
+def long_tree(shape, n):
+    """The first three shapes have few crossing arcs or short ones; the others are tangled throughout."""
+    if shape == "flat":  # with one arc that crosses
+        return [0, 1, 1, 2] + [1] * (n - 4)
+    if shape == "chain":
+        return list(range(n))
+    if shape == "document":  # random sentences of ten words, which all hang from the first word
+        rng = random.Random(1)
+        parts = [(first, random_tree(min(10, n - first), rng)) for first in range(1, n, 10)]
+        return [0] + [first + head if head else 1 for first, tree in parts for head in tree]
+    if shape == "two chains":  # each word hangs from the last but one
+        return [0, 1, *range(1, n - 1)]
+    if shape == "cross-serial":  # each word of the second half hangs from its counterpart in the first
+        return [*range(n // 2), *range(1, n - n // 2 + 1)]
+    assert shape == "random"
+    return random_tree(n, random.Random(1))
+
+
 def trees(max_words=12, multi_root=False):
     return st.builds(
         lambda n, seed: random_tree(n, random.Random(seed), multi_root),

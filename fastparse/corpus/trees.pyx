@@ -1,8 +1,19 @@
 """Facts about trees. `heads` has one entry for each word, as in the HEAD column: 0 is the root."""
 
+cimport cython
 from libc.stdint cimport int32_t
 
+import heapq
+
 import numpy as np
+
+from fastparse.errors import TangledTreeError
+
+# The work that lifting may take, counted in visits to words. A tree of n words can need n * n / 2 lifts.
+cdef enum:
+    FREE_VISITS = 300_000  # enough for any tree of up to 200 words
+    VISITS_PER_WORD = 50
+    VISITS_PER_LIFT = 10   # for its way through the heap
 
 
 def find_cycle(const int32_t[::1] heads):
@@ -54,39 +65,107 @@ cdef void projective_order(const int32_t* heads, int n, int32_t* order, int32_t*
             return
 
 
-def nonprojective(const int32_t[::1] heads):
-    """For each word: does its arc pass over a word that its head does not dominate?"""
-    cdef int n = heads.shape[0], word, head, between
-    cdef int32_t[::1] work = np.empty(5 * (n + 1), np.int32)
-    cdef int32_t* order = &work[0]
-    cdef int32_t* size = &work[n + 1]
-    cdef int32_t* lowest = &work[2 * (n + 1)]
-    result = np.zeros(n, bool)
-    projective_order(&heads[0], n, order, size, lowest)
-    for word in range(n + 1):
-        if order[word] != word:
-            break
-    else:
-        return result
+def dominated_runs(const int32_t[::1] heads):
+    """For the root and each word: the first and the last of the unbroken run of its descendants around it.
+
+    An arc is projective if, and only if, its dependent lies in the run of its head.
+    """
+    cdef int n = heads.shape[0], word, neighbour
+    cdef int32_t[:, ::1] work = np.empty((8, n + 1), np.int32)
+    cdef int32_t* first = &work[0, 0]
+    cdef int32_t* last = &work[1, 0]
+    cdef int32_t* order = &work[2, 0]
+    cdef int32_t* size = &work[3, 0]
+    cdef int32_t* lowest = &work[4, 0]
+    projective_order(&heads[0], n, order, size, &work[5, 0])
     # A subtree's ranks are consecutive, and start below its head's by the size of its left dependents.
     for word in range(n + 1):
         lowest[word] = order[word]
     for word in range(1, n + 1):
         if word < heads[word - 1]:
             lowest[heads[word - 1]] -= size[word]
-    for word in range(1, n + 1):
+    # A run takes in the whole run of a descendant at one step, which makes each pass linear.
+    for word in range(n + 1):
+        neighbour = word - 1
+        while neighbour >= 0 and 0 <= order[neighbour] - lowest[word] < size[word]:
+            neighbour = first[neighbour] - 1
+        first[word] = neighbour + 1
+    for word in range(n, -1, -1):
+        neighbour = word + 1
+        while neighbour <= n and 0 <= order[neighbour] - lowest[word] < size[word]:
+            neighbour = last[neighbour] + 1
+        last[word] = neighbour - 1
+    return work.base[:2]
+
+
+def nonprojective(const int32_t[::1] heads):
+    """For each word: does its arc pass over a word that its head does not dominate?"""
+    cdef const int32_t[:, ::1] runs = dominated_runs(heads)
+    cdef int word, head
+    result = np.zeros(heads.shape[0], bool)
+    for word in range(1, heads.shape[0] + 1):
         head = heads[word - 1]
-        for between in range(min(word, head) + 1, max(word, head)):
-            if not 0 <= order[between] - lowest[head] < size[head]:
-                result[word - 1] = True
-                break
+        if not runs[0, head] <= word <= runs[1, head]:
+            result[word - 1] = True
     return result
 
 
 def lifted(heads):
-    """A projective tree: the shortest non-projective arc moves up to its head's head until none is left."""
-    heads = heads.copy()
-    while (words := np.flatnonzero(nonprojective(heads))).size:
-        shortest = words[np.argmin(abs(words + 1 - heads[words]))]
-        heads[shortest] = heads[heads[shortest] - 1]
-    return heads
+    """A projective tree: the shortest non-projective arc moves up to its head's head until none is left.
+
+    Raises TangledTreeError where that would take far more than linear time.
+    """
+    return Lifter(heads).run() if nonprojective(heads).any() else heads.copy()
+
+
+@cython.final
+cdef class Lifter:
+    """A lift takes descendants from the old head alone, so only that word's run needs a second look."""
+
+    cdef int32_t[::1] heads, first, last
+    cdef list dependents  # a set for each head
+    cdef list crossing    # a heap of the non-projective arcs, each as its length and its dependent
+    cdef Py_ssize_t visits_left
+
+    def __init__(self, heads):
+        self.heads = heads.copy()
+        self.first, self.last = dominated_runs(heads)
+        self.dependents, self.crossing = [set() for _ in range(len(heads) + 1)], []
+        self.visits_left = FREE_VISITS + VISITS_PER_WORD * len(heads)
+        for word, head in enumerate(heads.tolist(), 1):
+            self.attach(word, head)
+
+    cdef run(self):
+        cdef int word, head
+        while self.crossing:
+            _, word = heapq.heappop(self.crossing)
+            head = self.heads[word - 1]
+            self.dependents[head].remove(word)
+            self.shorten_run(head, word)
+            self.attach(word, self.heads[head - 1])
+        return self.heads.base
+
+    cdef attach(self, int word, int head):
+        self.heads[word - 1] = head
+        self.dependents[head].add(word)
+        if not self.first[head] <= word <= self.last[head]:
+            heapq.heappush(self.crossing, (abs(word - head), word))
+
+    cdef shorten_run(self, int head, int lost):
+        """The head has lost a subtree. Its run ends before those words, and the arcs past them now cross."""
+        cdef int word, old_first = self.first[head], old_last = self.last[head]
+        subtree = [lost]
+        for word in subtree:  # the list grows as it is read
+            subtree.extend(self.dependents[word])
+            if word < head:
+                self.first[head] = max(self.first[head], word + 1)
+            else:
+                self.last[head] = min(self.last[head], word - 1)
+        cut_off = [*range(old_first, self.first[head]), *range(self.last[head] + 1, old_last + 1)]
+        for word in self.dependents[head].intersection(cut_off):
+            heapq.heappush(self.crossing, (abs(word - head), word))
+        self.visits_left -= VISITS_PER_LIFT + len(subtree) + len(cut_off)
+        if self.visits_left < 0:
+            raise TangledTreeError(
+                f"the arcs of this sentence of {len(self.heads)} words cross too much to be made projective"
+            )

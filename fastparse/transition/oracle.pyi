@@ -1,5 +1,8 @@
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 from fastparse.transition.state import Action
 
 ACTION_NAMES: tuple[str, ...]
@@ -7,3 +10,4 @@ ACTION_NAMES: tuple[str, ...]
 def derivation(
     heads: Sequence[int], swap: bool = True, multi_root: bool = False
 ) -> list[tuple[Action, int | None, int | None]]: ...
+def check_swaps(heads: Sequence[int] | NDArray[np.int32]) -> None: ...

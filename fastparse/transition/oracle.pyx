@@ -7,15 +7,19 @@ from fastparse.templates.arena cimport free_blocks, take
 from fastparse.templates.node cimport LEFT, LVALENCY, RVALENCY, Node, is_missing, position
 from fastparse.templates.words cimport Words
 from fastparse.transition.state cimport (
-    LEFT_ARC, RIGHT_ARC, SHIFT, SWAP, apply_action, below, dependent_of, head_of, initial, is_arc, is_final,
-    legal_actions, successor,
+    LEFT_ARC, RIGHT_ARC, SHIFT, SWAP, SWAPS_PER_WORD, apply_action, below, dependent_of, head_of, initial,
+    is_arc, is_final, legal_actions, successor,
 )
 
 import numpy as np
 
+from fastparse.errors import TangledTreeError
 from fastparse.transition import state as names
 
 ACTION_NAMES = ("SHIFT", "LEFT-ARC", "RIGHT-ARC", "SWAP")
+
+cdef enum:
+    FREE_SWAPS = 20_000  # enough for any tree of up to 200 words, as a pair of words is swapped only once
 
 
 cdef State* start_oracle(Oracle* oracle, const Sentence* sentence, System system,
@@ -102,7 +106,7 @@ cdef Action gold_action(const Oracle* oracle, const State* state) noexcept nogil
 
 def derivation(heads, bint swap=True, bint multi_root=False):
     """The oracle's moves for a tree, as (action, head, dependent); the last two are None without an arc."""
-    cdef Words words = Words(np.zeros((len(heads), 1), np.uint32), [[0, len(heads)]], np.int32(heads))
+    cdef Words words = bare_words(heads)
     cdef System system = System(swap, multi_root)
     cdef Arena arena = Arena(NULL, 0, 0)
     cdef Sentence sentence
@@ -125,3 +129,34 @@ def derivation(heads, bint swap=True, bint multi_root=False):
     finally:
         free_blocks(arena.block)
     return moves
+
+
+def check_swaps(heads):
+    """Raise TangledTreeError if the oracle's derivation of a whole tree is far longer than linear.
+
+    A tree of n words can need n * n / 2 swaps, and training scores and keeps a state for each.
+    """
+    cdef Words words = bare_words(heads)
+    cdef Arena arena = Arena(NULL, 0, 0)
+    cdef Sentence sentence
+    cdef Oracle oracle
+    cdef State* state
+    cdef int most = max(<int>FREE_SWAPS, SWAPS_PER_WORD * <int>len(heads))
+    try:
+        words.load(0, &sentence, &arena)
+        state = start_oracle(&oracle, &sentence, System(swap=True, multi_root=True), &arena)
+        state.swaps_left = most
+        while not is_final(state):
+            apply_action(state, gold_action(&oracle, state), 0)
+            if state.swaps_left < 0:
+                raise TangledTreeError(
+                    f"the arcs of this sentence of {sentence.n} words cross so much that it needs "
+                    f"more than {most} swaps"
+                )
+    finally:
+        free_blocks(arena.block)
+
+
+cdef Words bare_words(heads):
+    """One sentence that has a tree and no attributes."""
+    return Words(np.zeros((len(heads), 1), np.uint32), [[0, len(heads)]], np.array(heads, np.int32))

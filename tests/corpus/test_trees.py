@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import conllu, is_projective, is_tree, trees
+from support import conllu, is_projective, is_tree, long_tree, trees
 
 import fastparse
 from fastparse.corpus.trees import find_cycle, lifted, nonprojective
+from fastparse.errors import TangledTreeError
 
 
 def ancestors(heads, word):
@@ -35,6 +36,27 @@ def test_lifting_moves_words_to_ancestors_until_projective(heads):
     assert result.count(0) == 1
     assert all(new in ancestors(heads, old) for new, old in zip(result, heads, strict=True))
     assert (result == heads) == is_projective(heads)
+
+
+@given(trees(40, multi_root=True))
+def test_lifting_follows_the_definition(heads):
+    expected = np.int32(heads)
+    while (words := np.flatnonzero(nonprojective(expected))).size:
+        shortest = words[np.argmin(abs(words + 1 - expected[words]))]
+        expected[shortest] = expected[expected[shortest] - 1]
+    assert lifted(np.int32(heads)).tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize("shape", ["flat", "chain", "document"])
+def test_a_long_tree_is_lifted_within_a_linear_number_of_visits(shape):
+    assert not nonprojective(lifted(np.int32(long_tree(shape, 50_000)))).any()
+
+
+@pytest.mark.parametrize("shape", ["two chains", "cross-serial"])
+def test_lifting_refuses_a_tangled_tree_only_if_it_is_long(shape):
+    assert is_projective(lifted(np.int32(long_tree(shape, 200))).tolist())
+    with pytest.raises(TangledTreeError, match="of 5000 words cross too much"):
+        lifted(np.int32(long_tree(shape, 5000)))
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,10 @@
 import pytest
 from hypothesis import given
-from support import is_projective, trees
+from support import is_projective, long_tree, trees
 
 from fastparse.corpus.treebank import Treebank
-from fastparse.transition.oracle import derivation
+from fastparse.errors import TangledTreeError
+from fastparse.transition.oracle import check_swaps, derivation
 from fastparse.transition.state import Action, Configuration
 
 
@@ -74,6 +75,19 @@ def test_arc_standard_builds_exactly_the_projective_trees(heads):
     else:
         with pytest.raises(ValueError, match="cannot build"):
             derivation(heads, swap=False)
+
+
+@pytest.mark.parametrize("shape", ["flat", "chain", "document"])
+def test_a_long_tree_that_is_taken_has_a_linear_derivation(shape):
+    check_swaps(heads := long_tree(shape, 5000))
+    assert len(derivation(heads)) < 6 * 5000
+
+
+@pytest.mark.parametrize("shape", ["two chains", "cross-serial", "random"])
+def test_a_tangled_tree_is_refused_only_if_it_is_long(shape):
+    check_swaps(long_tree(shape, 200))
+    with pytest.raises(TangledTreeError, match=r"of 5000 words .* more than 40000 swaps"):
+        check_swaps(long_tree(shape, 5000))
 
 
 def test_real_treebanks_are_replayed(treebanks):
