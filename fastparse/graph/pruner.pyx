@@ -18,6 +18,8 @@ cdef class Pruner:
     """A word keeps at most `most_heads` heads, each at least `least_ratio` times as likely as its best."""
 
     def __init__(self, PartScorer arcs, int most_heads, double least_ratio, double pruner_weight):
+        if most_heads < 1:
+            raise ValueError("a word must keep at least one head")
         self.arcs, self.most_heads, self.pruner_weight = arcs, most_heads, pruner_weight
         self.gap = -log(least_ratio)
 

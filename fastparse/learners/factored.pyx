@@ -12,16 +12,20 @@ import numpy as np
 
 @cython.final
 cdef class Factors:
-    """Each class's parts, as the kernel takes them."""
+    """Each class's parts, as the kernel takes them: their number, then where the scores of each start."""
 
     cdef readonly int n_parts, n_classes
     cdef const uint32_t[::1] code
 
     def __init__(self, classes):
-        parts, code = {}, []
+        if not len(classes) or not all([len(names) for names in classes]):
+            raise ValueError("there must be classes, and each must have parts")
+        numbers, code = {}, []
         for names in classes:
-            code += [len(names), *[parts.setdefault(name, len(parts)) * ROWS for name in names]]
-        self.code, self.n_parts, self.n_classes = np.uint32(code), len(parts), len(classes)
+            code.append(len(names))
+            for name in names:
+                code.append(numbers.setdefault(name, len(numbers)) * ROWS)
+        self.code, self.n_parts, self.n_classes = np.uint32(code), len(numbers), len(classes)
 
 
 @cython.final
@@ -36,6 +40,8 @@ cdef class Factored(Guide):
     cdef float[:, ::1] addends, sums     # with the rows side by side
 
     def __init__(self, Guide parts, Factors factors, bint only_best):
+        if parts.n_classes != factors.n_parts:
+            raise ValueError("the guide does not have a class for each part")
         super().__init__(parts.n_templates, factors.n_classes)
         self.kernels, self.parts, self.factors, self.only_best = chosen_kernels(), parts, factors, only_best
         self.of_parts = np.zeros((ROWS, parts.stride), np.float32)
@@ -68,11 +74,14 @@ cdef class Factored(Guide):
         cdef const uint32_t* code = &self.factors.code[0]
         cdef int row, i
         cdef uint32_t part
+        cdef float slope
         memset(&self.of_parts[0, 0], 0, n_rows * self.parts.stride * sizeof(float))
         for i in range(self.n_classes):
             for row in range(n_rows):
-                for part in range(code[0] if gradient[row * self.stride + i] else 0):
-                    self.of_parts[row, code[1 + part] // ROWS] += gradient[row * self.stride + i]
+                slope = gradient[row * self.stride + i]
+                if slope:
+                    for part in range(code[0]):
+                        self.of_parts[row, code[1 + part] // ROWS] += slope
             code += 1 + code[0]
         return self.parts.update(keys, n_rows, &self.of_parts[0, 0])
 

@@ -13,6 +13,8 @@ cdef class Guide:
     """
 
     def __init__(self, int n_templates, int n_classes):
+        if n_classes < 1:
+            raise ValueError("a guide needs at least one class")
         self.n_templates, self.n_classes = n_templates, n_classes
         self.stride = 4 if n_classes <= 4 else (n_classes + 63) // 64 * 64
 

@@ -9,6 +9,8 @@ import numpy as np
 @cython.final
 cdef class Labeller:
     def __init__(self, Scorer scorer, masks, bint follows_gold):
+        if masks.shape != (2, scorer.guide.n_classes):
+            raise ValueError("the masks do not fit the labels")
         self.scorer, self.follows_gold = scorer, follows_gold
         padded = np.full((2, scorer.guide.stride), -np.inf, np.float32)
         padded[:, :scorer.guide.n_classes] = masks

@@ -13,18 +13,21 @@ from fastparse.simd.dispatch cimport ROWS, Kernels, chosen_kernels
 
 import numpy as np
 
+from fastparse.learners.arrays import checked
+
 cdef enum:
     HUGE_PAGE = 1 << 21
 
 cdef float NEGLIGIBLE = 2e-3  # a softmax has many such gradients, and each would cost as much as a large one
 cdef float DAMPING = 1        # else AdaGrad's first step would be whole, however small its gradient
-cdef float SETTLED = 8
+cdef float SETTLED = 8        # how much past gradient `start_from` assumes behind a weight, for its size
 
 
 def aligned_zeros(size, dtype):
     """Zeros that start on a huge page. NumPy asks Linux for those, and they spare most TLB misses."""
     memory = np.zeros(size * np.dtype(dtype).itemsize + 2 * HUGE_PAGE, np.uint8)
-    return memory[-memory.ctypes.data % HUGE_PAGE:].view(dtype)[:size]
+    to_next_page = -memory.ctypes.data % HUGE_PAGE
+    return memory[to_next_page:].view(dtype)[:size]
 
 
 @cython.final
@@ -39,16 +42,19 @@ cdef class WeightTable(Guide):
 
     def __init__(self, int n_templates, int n_classes, weights, scale, biases=()):
         super().__init__(n_templates, n_classes)
-        slots = len(weights) - n_classes
-        if weights.dtype != np.int8 or not 2 <= slots <= 1 << 30 or slots & slots - 1 or not 0 < scale < 1e9:
-            raise ValueError("not a weight table")
-        self.biases = np.array(biases, np.float32)
-        if len(biases) not in (0, n_classes) or not (np.abs(biases) < 1e9).all():
-            raise ValueError("not a bias for each class")
+        slots = len(checked("weights", weights, np.int8, (None,))) - n_classes
+        is_power_of_two = slots & (slots - 1) == 0
+        if not (2 <= slots <= 1 << 30 and is_power_of_two):
+            raise ValueError("the length of 'weights' does not fit the number of classes")
+        if not checked("scale", scale, np.floating, ()) > 0:
+            raise ValueError("'scale' is not positive")
+        n_biases = n_classes if np.size(biases) else 0
+        self.biases = checked("biases", biases, np.floating, (n_biases,)).astype(np.float32)
         table = aligned_zeros(slots + self.stride, np.int8)
         table[:len(weights)] = weights
         self.kernels, self.weights = chosen_kernels(), table
-        self.shift, self.scale = 33 - slots.bit_length(), scale
+        bits = slots.bit_length() - 1
+        self.shift, self.scale = 32 - bits, scale
 
     @staticmethod
     def quantized(int n_templates, int n_classes, weights, biases=()):
@@ -140,6 +146,7 @@ cdef class AveragedLinear(Guide):
         return 0
 
     cdef int advance(self) except -1 nogil:
+        """Draw the templates that the next example sees, with a linear congruential generator."""
         cdef uint32_t hidden = <uint32_t>(self.dropout * 4294967295.0)
         cdef int t
         self.time += 1

@@ -16,11 +16,16 @@ from fastparse.simd.dispatch cimport ROWS, Kernels, chosen_kernels
 import numpy as np
 
 from fastparse.learners.activations import ACTIVATIONS
+from fastparse.learners.arrays import checked
 from fastparse.learners.linear import aligned_zeros
 
 PRECOMPUTED_VALUES = 4096  # of each template
 PRECOMPUTED_BYTES = 1 << 26
 cdef float LARGEST = 1e30
+
+cdef enum:  # so that every offset fits in an int
+    MAX_WIDTH = 1 << 20
+    MAX_PARAMETERS = 1 << 30
 
 
 @cython.final
@@ -40,12 +45,14 @@ cdef class Network(Guide):
         super().__init__(len(program.templates), n_classes)
         self.stored = dict(keys=keys, sizes=sizes, embeddings=embeddings, activation=activation, **layers)
         self.kernels, self.vocabulary = chosen_kernels(), Vocabulary(program, keys, sizes)
+        if str(activation) not in ACTIVATIONS:
+            raise ValueError("'activation' is unknown")
         self.activation = list(ACTIVATIONS).index(str(activation))
+        checked("embeddings", embeddings, np.floating, (len(keys), None))
         self.embeddings = np.ascontiguousarray(embeddings, np.float32)
-        if len(embeddings) != len(keys) or not embeddings.size or not np.isfinite(embeddings).all():
-            raise ValueError("not the vocabulary's embeddings")
-        pairs = [(layers[f"weights{i}"], layers[f"biases{i}"]) for i in range(max(2, len(layers) // 2))]
-        self.precompute(self.pack(pairs), sizes[program.groups])
+        pairs = checked_layers(layers, self.n_templates * self.embeddings.shape[1], n_classes)
+        first_weights = self.pack(pairs)
+        self.precompute(first_weights, sizes[program.groups])
 
     def frozen(self):
         return self
@@ -55,23 +62,27 @@ cdef class Network(Guide):
 
     cdef pack(self, pairs):
         """Pad the layers to whole vectors, and return the first one's weights."""
-        n_inputs = padded_inputs = self.n_templates * self.embeddings.shape[1]
+        padded_inputs = self.n_templates * self.embeddings.shape[1]
         blocks, table, start = [], [], 0
-        for weights, biases in pairs:
-            is_last = len(blocks) + 1 == len(pairs)
-            n_outputs, lanes = self.n_classes if is_last else len(biases), 16 if is_last else 64
-            block = np.zeros((padded_inputs + 1, (n_outputs + lanes - 1) // lanes * lanes), np.float32)
-            block[:n_inputs, :n_outputs], block[padded_inputs, :n_outputs] = weights, biases
-            if weights.shape != (n_inputs, n_outputs) or not n_outputs or not np.isfinite(block).all():
-                raise ValueError("the layers do not fit together")
+        for layer, (weights, biases) in enumerate(pairs, 1):
+            n_inputs, n_outputs = weights.shape
+            multiple = 16 if layer == len(pairs) else 64
+            padded_outputs = (n_outputs + multiple - 1) // multiple * multiple
+            end = start + (padded_inputs + 1) * padded_outputs
+            if padded_outputs > MAX_WIDTH or end > MAX_PARAMETERS:
+                raise ValueError("the network is too large")
+            block = np.zeros((padded_inputs + 1, padded_outputs), np.float32)
+            block[:n_inputs, :n_outputs] = weights
+            block[padded_inputs, :n_outputs] = biases
             blocks.append(block)
-            table.append((start, padded_inputs, block.shape[1]))
-            start, n_inputs, padded_inputs = start + block.size, n_outputs, block.shape[1]
+            table.append((start, padded_inputs, padded_outputs))
+            start, padded_inputs = end, padded_outputs
         self.parameters = np.concatenate(blocks, axis=None, out=aligned_zeros(start, np.float32))
         self.layers, self.widest = np.int32(table), max([block.shape[1] for block in blocks])
         return blocks[0][:len(blocks[0]) - 1].reshape(self.n_templates, self.embeddings.shape[1], -1)
 
     cdef precompute(self, weights, sizes):
+        """Multiply each template's commonest embeddings by its share of the first layer."""
         most = min(PRECOMPUTED_VALUES, PRECOMPUTED_BYTES // (self.n_templates * weights.shape[2]))
         counts = np.where(self.vocabulary.is_bag, 0, np.minimum(sizes, most))
         self.first_product = np.cumsum([1, *counts], dtype=np.int32)
@@ -123,8 +134,10 @@ cdef class Network(Guide):
                 rank = offsets[t * ROWS + row] - unknown
                 offsets[t * ROWS + row] = (first + rank) * <uint32_t>width * (rank < n_products)
                 any_rare |= rank >= n_products
-            for row in range(n_rows if any_rare else 0):
-                if offsets[t * ROWS + row]:
+            if not any_rare:
+                continue
+            for row in range(n_rows):
+                if offsets[t * ROWS + row]:  # it has a product
                     continue
                 keys = self.vocabulary.keys_of(block, t, row)
                 if keys.count:
@@ -149,6 +162,21 @@ cdef class Network(Guide):
             embedding = &self.embeddings[self.vocabulary.entry(template, keys.start[k]), 0]
             for i in range(size):
                 mean[i] += share * embedding[i]
+
+
+cdef list checked_layers(dict arrays, n_inputs, n_classes):
+    """The weights and the biases of each layer. What comes out of one must fit into the next."""
+    n_layers = max(2, len(arrays) // 2)
+    if arrays.keys() != {f"{kind}{i}" for kind in ("weights", "biases") for i in range(n_layers)}:
+        raise ValueError("a network needs weights and biases for each of at least two layers")
+    pairs = []
+    for i in range(n_layers):
+        n_outputs = n_classes if i == n_layers - 1 else None
+        biases = checked(f"biases{i}", arrays[f"biases{i}"], np.floating, (n_outputs,))
+        weights = checked(f"weights{i}", arrays[f"weights{i}"], np.floating, (n_inputs, len(biases)))
+        pairs.append((weights, biases))
+        n_inputs = len(biases)
+    return pairs
 
 
 cdef inline float bounded(float score) noexcept nogil:

@@ -12,6 +12,8 @@ import numpy as np
 @cython.final
 cdef class Scorer:
     def __init__(self, program, Guide guide, float margin, bint softmax):
+        if guide.n_templates != len(program.templates):
+            raise ValueError("the guide was made for other templates")
         self.features, self.guide, self.margin, self.softmax = Extractor(program), guide, margin, softmax
         guide.bind(self.features)
         self.scores = np.zeros((ROWS, guide.stride), np.float32)

@@ -13,8 +13,11 @@ from fastparse.templates.arena cimport free_blocks, take
 
 import numpy as np
 
+from fastparse.learners.arrays import checked
+
 RULE = np.dtype([(name, "<i4") for name in ("parent", "left", "right", "label")] + [("weight", "<f8")])
 cdef size_t NO_ITEM = -1
+cdef int MAX_SYMBOLS = 1 << 24
 
 
 @cython.final
@@ -22,10 +25,15 @@ cdef class Grammar:
     """The last symbol is the goal. A unary rule comes after all those that make its child."""
 
     def __init__(self, rules, int n_symbols):
-        lowest = min(rules["parent"].min(), rules["left"].min(), rules["right"].min() + 1)
-        highest = max([rules[name].max() for name in ("parent", "left", "right")])
-        if rules.dtype != RULE or lowest < 0 or highest >= n_symbols or not abs(rules["weight"]).max() < 1e9:
-            raise ValueError("not a grammar")
+        checked("rules", rules, RULE, (None,))
+        checked("the weights of the rules", rules["weight"], np.floating, (None,))
+        if n_symbols > MAX_SYMBOLS:
+            raise ValueError("the grammar has too many symbols")
+        for field, lowest in ("parent", 0), ("left", 0), ("right", NOTHING):
+            if rules[field].min() < lowest or rules[field].max() >= n_symbols:
+                raise ValueError("a rule names a symbol that does not exist")
+        if rules["label"].min() < NOTHING:
+            raise ValueError("a rule names a label that does not exist")
         binary = np.sort(rules[rules["right"] >= 0], order=["right", "left"])
         self.n_symbols, self.binary, self.unary = n_symbols, binary, rules[rules["right"] < 0]
         self.first_binary = np.searchsorted(binary["right"], np.arange(n_symbols + 1)).astype(np.int32)
@@ -139,9 +147,15 @@ def solve(Grammar grammar, int n, bint soft, const double[::1] scores=None, cons
     cdef Chart chart
     cdef double total
     chart.n, chart.soft, chart.scores, chart.leaves, chart.negligible = n, soft, NULL, NULL, 1e-17
+    if n < 1:
+        raise ValueError("a sentence has at least one word")
     if scores is not None:
+        if <size_t>len(scores) != n_cells(n):
+            raise ValueError("not a score for each span")
         chart.scores = &scores[0]
     if leaves is not None:
+        if len(leaves) != n or not 0 <= np.min(leaves) <= np.max(leaves) < grammar.n_symbols:
+            raise ValueError("not a symbol for each word")
         chart.leaves = &leaves[0]
     try:
         with nogil:

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from fastparse.learners.arrays import checked
 from fastparse.learners.guide import Guide
 from fastparse.phrase.chart import NOTHING, RULE, Grammar, solve, spans
 from fastparse.templates.words import Words
@@ -24,11 +25,15 @@ class PCFG(Guide):
 
     def __init__(self, n_labels: int, rules: NDArray[Any], terminals: NDArray[np.uint32]) -> None:
         super().__init__(1, n_labels)
-        self._rules, self._terminals = rules, terminals
-        self._grammar = Grammar(rules, int(rules["parent"].max()) + 1)
+        self._rules = checked("rules", rules, RULE, (None,))
+        self._terminals = checked("terminals", terminals, np.uint32, (None,))
+        n_symbols = int(rules["parent"].max()) + 1
+        if not len(terminals) < n_symbols <= len(terminals) + len(rules):  # the others are each a parent
+            raise ValueError("the rules do not fit the terminals")
+        if rules["label"].max() >= n_labels:
+            raise ValueError("a rule names a label that does not exist")
+        self._grammar = Grammar(rules, n_symbols)
         self._symbols = {terminal: symbol for symbol, terminal in enumerate(terminals.tolist())}
-        if rules["label"].max() >= n_labels or not len(terminals) < self._grammar.n_symbols < MAX_ITEMS:
-            raise ValueError("not a treebank grammar")
 
     @classmethod
     def counted(cls, words: Words, labels: Sequence[str]) -> Self:

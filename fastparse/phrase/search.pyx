@@ -56,8 +56,10 @@ cdef class SpanSearch:
 
     def __init__(self, PartScorer pruner, scorers, int n_labels, bint top_down, str loss, double margin,
                  double least, double pruner_weight):
+        if len(scorers) > MAX_SCORERS:
+            raise ValueError("too many kinds of part")
         self.pruner, self.owned, self.n_scorers, self.n_labels = pruner, list(scorers), len(scorers), n_labels
-        for i, scorer in enumerate(self.owned[:MAX_SCORERS]):
+        for i, scorer in enumerate(self.owned):
             self.scorers[i] = <PyObject*><PartScorer?>scorer
         self.grammar, self.top_down = span_grammar(), top_down
         self.margin, self.least, self.pruner_weight = margin, least, pruner_weight
