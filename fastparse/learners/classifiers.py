@@ -9,6 +9,7 @@ from fastparse.errors import FastparseError
 from fastparse.learners.linear import WeightTable
 
 _NEVER = -1e4  # the score of a class that the classifier has not seen
+_SLOTS_PER_WEIGHT = 256  # so that few weights share a place
 
 
 class Columns:
@@ -19,9 +20,12 @@ class Columns:
 
         found, columns, n_columns = [], np.empty(keys.shape, np.int32), 0
         for t in range(keys.shape[1]):
-            distinct, first, which, counts = np.unique(keys[:, t], True, True, True)
+            distinct, first, which, counts = np.unique(
+                keys[:, t], return_index=True, return_inverse=True, return_counts=True
+            )
             kept = counts >= least
-            columns[:, t] = np.where(kept, n_columns + np.cumsum(kept) - 1, -1)[which]
+            column_of_key = np.where(kept, n_columns + np.cumsum(kept) - 1, -1)
+            columns[:, t] = column_of_key[which]
             found.append((distinct[kept], counts[kept], first[kept], np.full(kept.sum(), t)))
             n_columns += kept.sum()
         self.n_templates = keys.shape[1]
@@ -38,10 +42,13 @@ class Columns:
         if unknown := sorted({*map(str, classifier.classes_)} - {*names}):
             raise FastparseError(f"the classifier's class '{unknown[0]}' is not in these instances")
         classes = np.array([names.index(name) for name in classifier.classes_])
-        bits = min(most_bits, max(16, (256 * weights.size).bit_length()))
-        places, size = ((self.keys >> 32 - bits) + classes[:, None]).ravel(), (1 << bits) + len(names)
-        sums = np.bincount(places, (weights * self._counts).ravel(), size)
-        table = sums / np.maximum(np.bincount(places, np.tile(self._counts, len(classes)), size), 1)
+        bits = min(most_bits, max(16, (_SLOTS_PER_WEIGHT * weights.size).bit_length()))
+        size = (1 << bits) + len(names)
+        slots = self.keys >> (32 - bits)
+        places = (slots + classes[:, None]).ravel()  # by class and feature, like the weights
+        weighted_sums = np.bincount(places, (weights * self._counts).ravel(), size)
+        total_counts = np.bincount(places, np.tile(self._counts, len(classes)), size)
+        table = weighted_sums / np.maximum(total_counts, 1)
         biases = np.full(len(names), _NEVER, np.float32)
         biases[classes] = intercepts
         return WeightTable.quantized(self.n_templates, len(names), table.astype(np.float32), biases)

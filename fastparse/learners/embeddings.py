@@ -14,7 +14,16 @@ from fastparse.templates.words import SPECIAL_VALUES
 
 _SPREAD = 0.3  # the standard deviation of new embeddings
 _LEAST_COUNT = 3  # of a conjunction's value; rarer ones share the embedding for unknown values
-_OFTEN = 1e6
+_OFTEN = 1e6  # the count of a value that word dropout should all but never hide
+_SPECIAL_COUNT = 99  # what the root and the missing word count as, since no training word has their values
+
+
+class _Group(NamedTuple):
+    """The values of the templates that share embeddings."""
+
+    keys: NDArray[np.uint32]
+    counts: NDArray[np.float64]
+    embeddings: NDArray[np.float64]
 
 
 class EmbeddingTable(NamedTuple):
@@ -34,7 +43,8 @@ class EmbeddingTable(NamedTuple):
             new = own[~np.isin(self.keys[own], stored["keys"][old])]
             keys = np.append(stored["keys"][old], self.keys[new])
             counts = np.append(np.full(len(old), _OFTEN), self.counts[new])
-            groups.append((keys, counts, np.concatenate([stored["embeddings"][old], self.embeddings[new]])))
+            embeddings = np.concatenate([stored["embeddings"][old], self.embeddings[new]])
+            groups.append(_Group(keys, counts, embeddings))
         return _joined(groups)
 
 
@@ -48,34 +58,43 @@ def make_embedding_table(
 ) -> EmbeddingTable:
     """`attributes` has a row for each training word, and `seen` the keys of each training instance."""
     groups = []
-    for group in range(max(program.groups) + 1):
-        members = np.flatnonzero(np.equal(program.groups, group))
-        template = program.templates[members[0]]
-        joined = len(template) != 1 or template[0].spells_span
-        attribute = None if joined else template[0].what
+    for number in range(max(program.groups) + 1):
+        members = np.flatnonzero(np.equal(program.groups, number))
+        first_member = int(members[0])
+        template = program.templates[first_member]
+        is_conjunction = len(template) != 1 or template[0].spells_span
+        attribute = None if is_conjunction else template[0].what
         if isinstance(attribute, Attribute):  # counted by words, which says more than counting by instances
-            values = np.append(
-                attributes[:, program.attributes.index(attribute)], np.repeat(SPECIAL_VALUES, 99)
-            )
-            keys, counts = _commonest(program.keys_of(members[0], values), 1)
+            of_words = attributes[:, program.attributes.index(attribute)]
+            values = np.append(of_words, np.repeat(SPECIAL_VALUES, _SPECIAL_COUNT))
+            keys, counts = _commonest(program.keys_of(first_member, values), 1)
         else:
-            keys, counts = _commonest(seen[:, members], _LEAST_COUNT if joined else 1)
-        embeddings = random.normal(0, _SPREAD, (len(keys), size))
+            keys, counts = _commonest(seen[:, members], _LEAST_COUNT if is_conjunction else 1)
+        group = _Group(keys, counts, random.normal(0, _SPREAD, (len(keys), size)))
         if vectors and isinstance(attribute, Attribute) and _is_word(attribute):
             values = np.concatenate([hash_attributes(batch, [attribute])[:, 0] for batch in vectors.words])
-            given, first = np.unique(program.keys_of(members[0], values), return_index=True)
-            new = np.setdiff1d(given, keys)
-            keys, counts = np.append(keys, new), np.append(counts, np.ones(len(new)))
-            embeddings = np.pad(embeddings, ((0, len(new)), (0, 0)))
-            _, rows, found = np.intersect1d(keys, given, return_indices=True)
-            embeddings[rows] = _resized(vectors.values, size)[first[found]]
-        groups.append((keys, counts, embeddings))
+            vector_keys = program.keys_of(first_member, values)
+            group = _with_vectors(group, vector_keys, _resized(vectors.values, size))
+        groups.append(group)
     return _joined(groups)
 
 
-def _joined(groups: list[tuple[Any, Any, Any]]) -> EmbeddingTable:
+def _with_vectors(group: _Group, vector_keys: NDArray[np.uint32], vectors: NDArray[np.float64]) -> _Group:
+    """Pretrained vectors replace the random embeddings, and bring in the words that training lacks."""
+    distinct, first_vector = np.unique(vector_keys, return_index=True)
+    new = np.setdiff1d(distinct, group.keys)
+    keys = np.append(group.keys, new)
+    counts = np.append(group.counts, np.ones(len(new)))
+    embeddings = np.pad(group.embeddings, ((0, len(new)), (0, 0)))
+    _, rows, found = np.intersect1d(keys, distinct, return_indices=True)
+    embeddings[rows] = vectors[first_vector[found]]
+    return _Group(keys, counts, embeddings)
+
+
+def _joined(groups: list[_Group]) -> EmbeddingTable:
     keys, counts, embeddings = map(np.concatenate, zip(*groups, strict=True))
-    return EmbeddingTable(keys, np.array([len(group[0]) for group in groups], np.int32), counts, embeddings)
+    sizes = np.array([len(group.keys) for group in groups], np.int32)
+    return EmbeddingTable(keys, sizes, counts, embeddings)
 
 
 def _commonest(keys: NDArray[np.uint32], least: int) -> tuple[NDArray[np.uint32], NDArray[np.float64]]:
@@ -90,9 +109,11 @@ def _is_word(attribute: Attribute) -> bool:
 
 
 def _resized(vectors: NDArray[np.float32], size: int) -> NDArray[np.float64]:
-    """The first principal components, or the vectors padded with zeros, as spread as new embeddings."""
+    """The first principal components, or the vectors padded with zeros, scaled like new embeddings."""
     result = vectors.astype(np.float64)
     if result.shape[1] > size:
         result -= result.mean(axis=0)
-        result = result @ np.linalg.eigh(result.T @ result)[1][:, -size:]
-    return np.pad(result * (_SPREAD / (result.std() or 1)), ((0, 0), (0, size - result.shape[1])))
+        _, axes = np.linalg.eigh(result.T @ result)  # by rising variance
+        result = result @ axes[:, -size:]
+    result = result * (_SPREAD / (result.std() or 1))
+    return np.pad(result, ((0, 0), (0, size - result.shape[1])))

@@ -17,7 +17,7 @@ cdef class Labeller:
         self.masks = padded
 
     cdef int flush(self, bint learn) except -1 nogil:
-        """Write the best labels. To `learn`, each is first taught the label that it replaces, if known."""
+        """Write the best label of each queued arc. To `learn`, first teach the gold one that stood there."""
         cdef const float* mask
         cdef int row, gold
         if self.n_rows == 0:

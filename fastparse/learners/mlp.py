@@ -59,8 +59,7 @@ class MLP(Embedder):
         self.biases = [parameter(np.zeros((1, size))) for size in sizes[1:]]
         shares = [design.dropout / 2, *[design.dropout] * len(design.hidden)]
         self._masks = [
-            ((random.random((1 << _MASK_BITS, size)) >= share) / (1 - share)).astype(np.float32)
-            for size, share in zip(sizes, shares, strict=False)
+            _dropout_masks(size, share, random) for size, share in zip(sizes[:-1], shares, strict=True)
         ]
         self._parameters = [self.embeddings, *self.weights, *self.biases]
         self._means = [parameter.value.copy() for parameter in self._parameters]
@@ -92,7 +91,7 @@ class MLP(Embedder):
             np.matmul(inputs[layer].T, gradient, out=self.weights[layer].gradient)
             gradient.sum(axis=0, keepdims=True, out=self.biases[layer].gradient)
             gradient = gradient @ self.weights[layer].value.T
-            gradient *= self._masks[layer][noise >> 32 - _MASK_BITS]
+            gradient *= self._masks[layer][noise >> (32 - _MASK_BITS)]
             if layer:
                 gradient *= self._activation.slope(sums[layer - 1], self._activation.value(sums[layer - 1]))
         add_embedding_gradient(self.embeddings.gradient, entries, counts, gradient)
@@ -123,7 +122,7 @@ class MLP(Embedder):
         """What goes into each layer, after dropout, and its weighted sums."""
         inputs: list[Floats] = []
         sums: list[Floats] = []
-        picked = noise >> 32 - _MASK_BITS
+        picked = noise >> (32 - _MASK_BITS)
         for weights, biases, masks in zip(self.weights, self.biases, self._masks, strict=True):
             values = (
                 self._activation.value(sums[-1]) if sums else embed(self.embeddings.value, entries, counts)
@@ -138,7 +137,8 @@ class MLP(Embedder):
         entries, counts, noise, gradient = map(np.concatenate, zip(*self._queue, strict=True))
         self._queue, self._n_queued = [], 0
         self.add_gradients(entries, counts, noise, gradient)
-        self.embeddings.step(np.flatnonzero(np.bincount(entries)))
+        touched_rows = np.flatnonzero(np.bincount(entries))
+        self.embeddings.step(touched_rows)
         for parameter in self._parameters[1:]:
             parameter.step()
         self._n_steps += 1
@@ -149,6 +149,12 @@ class MLP(Embedder):
         self._n_averaged += 1
         for mean, parameter in zip(self._means, self._parameters, strict=True):
             mean += (parameter.value - mean) * ((RECENCY + 1) / (RECENCY + self._n_averaged))
+
+
+def _dropout_masks(n_units: int, share: float, random: np.random.Generator) -> Floats:
+    """The units that stay are scaled up, so that a trained network needs no correction."""
+    kept = random.random((1 << _MASK_BITS, n_units)) >= share
+    return (kept / (1 - share)).astype(np.float32)
 
 
 def check_finite(values: Floats, rate: float) -> None:

@@ -25,25 +25,28 @@ cdef class Parameter:
     def step(self, const int64_t[::1] rows=None):
         """Follow the gradient and clear it: in all the rows, or in those that a sparse gradient touched."""
         cdef float[:, ::1] value = self.value, gradient = self.gradient
-        cdef float keep = MOMENTUM * self.adam, fade = MEMORY if self.adam else 1, rate = self.rate
-        cdef float take = 1 - MEMORY if self.adam else 1
+        # AdaGrad is Adam with no momentum, and with a sum of the squares in place of their moving mean.
+        cdef float momentum = MOMENTUM if self.adam else 0
+        cdef float old_share = MEMORY if self.adam else 1
+        cdef float new_share = 1 - MEMORY if self.adam else 1
+        cdef float rate = self.rate
         cdef Py_ssize_t i, row
         self.time += 1
-        if self.adam:
+        if self.adam:  # its moving means start at 0, and this corrects for that
             rate *= sqrt(1 - (<double>MEMORY) ** self.time) / (1 - (<double>MOMENTUM) ** self.time)
         for i in range(value.shape[0] if rows is None else rows.shape[0]):
             row = i if rows is None else rows[i]
             step_row(&value[row, 0], &gradient[row, 0], &self.moment[row, 0], &self.squares[row, 0],
-                     value.shape[1], keep, fade, take, rate)
+                     value.shape[1], momentum, old_share, new_share, rate)
 
 
-cdef void step_row(float* value, float* gradient, float* moment, float* squares, int size, float keep,
-                   float fade, float take, float rate) noexcept nogil:
+cdef void step_row(float* value, float* gradient, float* moment, float* squares, int size, float momentum,
+                   float old_share, float new_share, float rate) noexcept nogil:
     cdef float slope, first, second, tiny = TINY
     cdef int i
     for i in range(size):
         slope = gradient[i] + tiny
-        first = keep * moment[i] + (<float>1 - keep) * slope
-        second = fade * squares[i] + take * slope * slope
+        first = momentum * moment[i] + (<float>1 - momentum) * slope
+        second = old_share * squares[i] + new_share * slope * slope
         value[i] -= rate * first / (sqrtf(second) + <float>1e-4)
         gradient[i], moment[i], squares[i] = 0, first, second

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Generic, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
@@ -30,21 +31,20 @@ class Candidates(Generic[Tree]):
     @classmethod
     def of(cls, judges: Sequence[Judge[Tree]], n_generators: int, k: int) -> Self:
         """The union of the first judges' k best trees, scored by all."""
-        lists = [judge.propose(k) for judge in judges[:n_generators]]
-        trees = [
-            list(dict.fromkeys(tree for own in all_ for tree in own)) for all_ in zip(*lists, strict=True)
-        ]
+        proposals = [judge.propose(k) for judge in judges[:n_generators]]
+        trees = [list(dict.fromkeys(chain(*of_sentence))) for of_sentence in zip(*proposals, strict=True)]
         shape = len(trees), max(map(len, trees))
         scores, proposed = np.zeros((*shape, len(judges))), np.zeros((*shape, n_generators), bool)
         for j, judge in enumerate(judges):
-            known = lists[j] if j < n_generators else [{}] * len(trees)
-            new = [[tree for tree in all_ if tree not in own] for all_, own in zip(trees, known, strict=True)]
-            for i, of_new in enumerate(judge.score(new)):
-                both = known[i] | dict(zip(new[i], of_new, strict=True))
-                scores[i, : len(trees[i]), j] = [both[tree] for tree in trees[i]]
+            # A generator has scored its own trees already.
+            own = proposals[j] if j < n_generators else [{}] * len(trees)
+            others = [[tree for tree in union if tree not in own[i]] for i, union in enumerate(trees)]
+            for i, new_scores in enumerate(judge.score(others)):
+                score_of = own[i] | dict(zip(others[i], new_scores, strict=True))
+                scores[i, : len(trees[i]), j] = [score_of[tree] for tree in trees[i]]
                 if j < n_generators:
-                    proposed[i, : len(trees[i]), j] = [tree in known[i] for tree in trees[i]]
-        return cls(trees, scores - scores[:, :1], proposed)
+                    proposed[i, : len(trees[i]), j] = [tree in own[i] for tree in trees[i]]
+        return cls(trees, scores - scores[:, :1], proposed)  # only differences within a sentence matter
 
     @property
     def union(self) -> NDArray[np.bool_]:
@@ -79,7 +79,8 @@ class Graded(NamedTuple):
         from scipy.special import softmax
 
         scores = self.candidates.scores[..., judges]
-        # The median, as a graph model gives a huge penalty to a tree with pruned arcs.
+        # Each judge's scores are divided by their typical gap, so that the weights start out alike.
+        # That is the median, as a graph model gives a huge penalty to a tree with pruned arcs.
         gaps = (np.abs(each[allowed & (each != 0)]) for each in np.moveaxis(scores, -1, 0))
         spread = np.array([np.median(each) if each.size else 1 for each in gaps])
         scores, errors = scores / spread, self.errors / self.size[:, 0].sum()
@@ -104,22 +105,22 @@ def comparison(dev: Graded, test: Graded, names: Sequence[str]) -> Iterator[tupl
     """
     n_generators, everyone = dev.candidates.proposed.shape[2], list(range(len(names)))
 
-    def sets(graded: Graded) -> list[NDArray[np.bool_]]:
-        return [
-            *np.moveaxis(graded.candidates.proposed, 2, 0),
-            *[graded.candidates.union] * (n_generators > 1),
-        ]
+    def columns(graded: Graded) -> list[NDArray[np.bool_]]:
+        """For each column, the candidates that it may choose from."""
+        of_generators = list(np.moveaxis(graded.candidates.proposed, 2, 0))
+        return [*of_generators, graded.candidates.union] if n_generators > 1 else of_generators
 
     def row(judges: list[int]) -> list[float]:
-        alone = np.eye(len(names))[judges[0]]
-        return [
-            test.score(test.candidates.best(dev.fit(seen, judges) if judges[1:] else alone, unseen))
-            for seen, unseen in zip(sets(dev), sets(test), strict=True)
-        ]
+        scores = []
+        for in_dev, in_test in zip(columns(dev), columns(test), strict=True):
+            weights = dev.fit(in_dev, judges) if len(judges) > 1 else np.eye(len(names))[judges[0]]
+            scores.append(test.score(test.candidates.best(weights, in_test)))
+        return scores
 
-    mixes = [[j] for j in everyone] + [[g, j] for g in range(n_generators) for j in everyone[g + 1 :]]
-    for judges in mixes:
+    singles = [[j] for j in everyone]
+    pairs = [[generator, j] for generator in range(n_generators) for j in everyone[generator + 1 :]]
+    for judges in singles + pairs:
         yield " + ".join(names[j] for j in judges), row(judges)
     if len(names) > 2:
         yield "all", row(everyone)
-    yield "oracle", [test.oracle(allowed) for allowed in sets(test)]
+    yield "oracle", [test.oracle(allowed) for allowed in columns(test)]

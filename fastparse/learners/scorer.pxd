@@ -33,6 +33,7 @@ cdef class Scorer:
         cdef int low, high
         if self.guide.stride > 4:
             return self.features.kernels.argmax(scores, mask, self.guide.stride)
+        # With up to four classes: the better of each pair, then the better pair.
         a, b, c, d = scores[0] + mask[0], scores[1] + mask[1], scores[2] + mask[2], scores[3] + mask[3]
         low, high = b > a, 2 + (d > c)
-        return low + (high - low) * (max(c, d) > max(a, b))  # a branch here would be a coin toss
+        return low + (high - low) * (max(c, d) > max(a, b))  # a branch here would be unpredictable
