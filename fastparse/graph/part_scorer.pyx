@@ -90,6 +90,7 @@ cdef class PartScorer:
 
     cdef int teach_gold_parts(self, const Sentence* sentence, const Tree* tree, int only,
                               Arena* arena) except -1 nogil:
+        """Update for each word's part in the tree, or if `only` is not 0, for that word's alone."""
         cdef int word
         self.start(sentence, arena)
         for word in range(1, tree.size):
@@ -100,7 +101,8 @@ cdef class PartScorer:
     cdef int queue_segment(self, Part part, double* total, float gradient) except -1 nogil:
         cdef Gap gap = gap_of(self.segment, part.head, part.dependent, self.sentence.n)
         cdef int word, i, count = 0
-        for word in range(gap.low + 1, gap.high):  # listed first, as a branch here would be a coin toss
+        # List the first word with each value. Counting replaces a branch, which would be unpredictable.
+        for word in range(gap.low + 1, gap.high):
             self.distinct[count] = word
             count += self.repeats[word] <= gap.low
         for i in range(count):
@@ -119,19 +121,22 @@ cdef class PartScorer:
         self.scorer.guide.score(self.scorer.features.keys, n_rows, &self.scorer.scores[0, 0])
         for row in range(n_rows):
             self.totals[row][0] += self.scorer.scores[row, 0]
-        for row in range(n_rows if n_classes > 1 else 0):
-            for target in range(1, n_classes):
-                self.totals[row][target] += self.scorer.scores[row, target]
+        if n_classes > 1:  # apart, as an arc has one class and its loop must be tight
+            for row in range(n_rows):
+                for target in range(1, n_classes):
+                    self.totals[row][target] += self.scorer.scores[row, target]
         return 0
 
     cdef void extract(self, int n_rows) noexcept nogil:
         cdef const Node** nodes = self.scorer.features.nodes
         cdef int bag, row, first
         cdef Gap gap
-        for row in range(n_rows if self.bags.shape[0] else 0):
-            self.scorer.features.anchor(SEGMENT, row, self.sentence.missing)
-        for row in range(n_rows if self.span_attributes.shape[0] else 0):
-            self.anchor_span(row)
+        if self.bags.shape[0]:
+            for row in range(n_rows):
+                self.scorer.features.anchor(SEGMENT, row, self.sentence.missing)
+        if self.span_attributes.shape[0]:
+            for row in range(n_rows):
+                self.anchor_span(row)
         self.scorer.features.extract(n_rows)
         for bag in range(self.bags.shape[0]):
             first = self.scorer.features.n_templates * ROWS + (bag << BAG_BITS)

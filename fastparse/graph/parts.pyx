@@ -148,5 +148,5 @@ cdef inline uint64_t packed(Part part, uint64_t stamp) noexcept nogil:
     """No kind of part has both a grandparent and a second sibling, so four positions tell parts apart."""
     stamp = stamp << WORD_BITS | part.head
     stamp = stamp << WORD_BITS | part.dependent
-    stamp = stamp << WORD_BITS | part.sibling + 1
-    return stamp << WORD_BITS | max(part.grandparent, part.sibling2) + 1
+    stamp = stamp << WORD_BITS | (part.sibling + 1)
+    return stamp << WORD_BITS | (max(part.grandparent, part.sibling2) + 1)

@@ -92,7 +92,10 @@ cdef class Pruner:
                 root = word
         for word in range(1, size):
             row = graph.scores + word * size
-            chain = 0 if word == root else word + 1 if word < root else word - 1
+            if word == root:
+                chain = 0
+            else:  # the neighbour on the way to the root's dependent
+                chain = word + 1 if word < root else word - 1
             gold = given.head[word] if given else chain
             of_chain, of_gold = row[chain], row[gold]
             self.keep_best(row, size, penalty, best)

@@ -79,10 +79,11 @@ cdef class GraphSearch:
                 self.labeller.temperature = temperatures[1]
         with nogil:
             for index in range(words.spans.shape[0]):
-                first, count = words.spans[index, 0], self.best_trees(words, index, k, INFINITY, &trees)
+                first = words.spans[index, 0]
+                count = self.best_trees(words, index, k, INFINITY, &trees)
                 if temperature:
                     probabilities = self.given_marginals(temperature)
-                if count < k:
+                if count < k:  # try again with the pruned arcs too
                     count = self.best_trees(words, index, k, PRUNED_PENALTY, &trees)
                     probabilities = self.given_marginals(temperature) if temperature else NULL
                 for rank in range(count):
@@ -187,10 +188,11 @@ cdef class GraphSearch:
         """Cost-augmented decoding: each arc that is known to be wrong gains the margin."""
         cdef const Arc* arc
         cdef Tree rival
-        cdef int index
+        cdef int index, gold_head
         for index in range(self.graph.n_arcs):
             arc = &self.graph.arcs[index]
-            if 0 <= self.sentence.heads[arc.dependent - 1] != arc.head:
+            gold_head = self.sentence.heads[arc.dependent - 1]
+            if gold_head >= 0 and gold_head != arc.head:
                 self.graph.scores[arc.dependent * gold.size + arc.head] += self.margin
         self.search(&rival)
         return self.parts.learn_trees(gold, &rival)

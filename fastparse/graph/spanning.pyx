@@ -86,7 +86,7 @@ cdef int contract(Contraction* graph, int member, Arena* arena) except -1 nogil:
     while not graph.vertices[member].cycle:
         vertex = &graph.vertices[member]
         vertex.cycle, displaced = cycle, vertex.scores[vertex.head]
-        for word in range(graph.size):  # by arithmetic, as a branch here would be a coin toss
+        for word in range(graph.size):  # by arithmetic, as a branch here would be unpredictable
             gain, entry = vertex.scores[word] - displaced, vertex.entries[word] if vertex.entries else member
             entries[word] += (entry - entries[word]) * <int>(gain > scores[word])
             scores[word] = max(scores[word], gain)

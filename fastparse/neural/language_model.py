@@ -83,28 +83,40 @@ class LanguageModel(Network):
         self.next_values = nn.ModuleList(nn.Linear(size, min(n, _MOST_VALUES)) for n in sizes.entries)
 
     def forward(
-        self, entries: NDArray[np.int64], noisy: NDArray[np.int64], steps: Derivations, dropout: Dropout
+        self, entries: NDArray[np.int64], inputs: NDArray[np.int64], steps: Derivations, dropout: Dropout
     ) -> Tensor:
-        """The log probability of each sentence with its tree."""
-        n_rows, width = entries.shape[:2]
-        words = self.embedded(noisy, dropout).flatten(0, 1)
-        seen = nn.functional.embedding(
-            self.tensor(steps.stacks + width * np.arange(n_rows)[:, None, None]), words
-        )
-        before = np.pad(steps.actions[:, :-1].clip(0), ((0, 0), (1, 0)), constant_values=_END)
-        states = torch.cat([self.last_action(self.tensor(before)), seen.flatten(2)], -1)
+        """The log probability of each sentence with its tree. `inputs` are `entries` after word dropout."""
+        states = self._states(inputs, steps, dropout)
+        of_actions = _losses(self.next_action(states).flatten(0, 1), self.tensor(steps.actions.ravel()))
+        rows, times = np.nonzero(steps.generated)
+        generated = entries[rows, steps.generated[rows, times]]
+        of_words = self._word_losses(states[self.tensor(rows), self.tensor(times)], generated)
+        of_sentences = of_actions.view(len(entries), -1).sum(1)
+        return -of_sentences.index_add(0, self.tensor(rows), of_words)
+
+    def _states(self, inputs: NDArray[np.int64], steps: Derivations, dropout: Dropout) -> Tensor:
+        """By sentence and step. At each step, the LSTM reads the last action and the top of the stack."""
+        n_rows, width = inputs.shape[:2]
+        words = self.embedded(inputs, dropout).flatten(0, 1)
+        row_starts = width * np.arange(n_rows)[:, None, None]
+        on_stack = nn.functional.embedding(self.tensor(row_starts + steps.stacks), words)
+        # Before the first step, _END stands in for the last action.
+        last_actions = np.pad(steps.actions[:, :-1].clip(0), ((0, 0), (1, 0)), constant_values=_END)
+        states = torch.cat([self.last_action(self.tensor(last_actions)), on_stack.flatten(2)], -1)
         for lstm in self.lstms:
             states = dropout(lstm(states)[0])
-        losses = _losses(self.next_action(states).flatten(0, 1), self.tensor(steps.actions.ravel()))
-        rows, times = np.nonzero(steps.generated)
-        context = self.next_word(states[self.tensor(rows), self.tensor(times)])
-        wanted, of_words = entries[rows, steps.generated[rows, times]], context.new_zeros(len(rows))
+        return states
+
+    def _word_losses(self, states: Tensor, entries: NDArray[np.int64]) -> Tensor:
+        """One attribute after another, each given the state and the attributes before it."""
+        context: Tensor = self.next_word(states)
+        losses = context.new_zeros(len(entries))
         for t in self.order:
-            ranks = wanted[:, t] - self.firsts[t]
+            ranks = entries[:, t] - self.firsts[t]
             ranks[ranks >= _MOST_VALUES] = 0
-            of_words = of_words + _losses(self.next_values[t](context.tanh()), self.tensor(ranks))
+            losses = losses + _losses(self.next_values[t](context.tanh()), self.tensor(ranks))
             context = context + nn.functional.embedding(self.tensor(ranks + self.firsts[t]), self.embeddings)
-        return -losses.view(n_rows, -1).sum(1).index_add(0, self.tensor(rows), of_words)
+        return losses
 
 
 def _losses(scores: Tensor, right: Tensor) -> Tensor:

@@ -44,7 +44,8 @@ class Network(nn.Module):
     def embedded(self, entries: NDArray[np.int64], dropout: Dropout) -> Tensor:
         """Dropout hides whole attributes, so that the network relies on none."""
         parts = nn.functional.embedding(self.tensor(entries), self.embeddings)
-        return dropout._replace(share=dropout.share / 2).apply(parts, (*entries.shape, 1)).sum(-2)
+        input_dropout = dropout._replace(share=dropout.share / 2)
+        return input_dropout.apply(parts, (*entries.shape, 1)).sum(-2)
 
 
 class BiLSTM(nn.Module):
@@ -59,7 +60,9 @@ class BiLSTM(nn.Module):
     def forward(self, values: Tensor, lengths: Tensor, dropout: Dropout) -> Tensor:
         n_rows, width = values.shape[:2]
         rows, columns = (torch.arange(n, device=values.device) for n in (n_rows, width))
-        mirror = (rows[:, None] * width + (lengths[:, None] - columns) % width).flatten()
+        # Reverses the root and the words of each row. The padding stays behind them.
+        mirrored_columns = (lengths[:, None] - columns) % width
+        mirror = (rows[:, None] * width + mirrored_columns).flatten()
 
         def mirrored(values: Tensor) -> Tensor:
             return values.flatten(0, 1).index_select(0, mirror).view(n_rows, width, -1)

@@ -26,7 +26,9 @@ def minibatches(spans: NDArray[np.int32], random: np.random.Generator | None) ->
     lengths, most = np.diff(spans)[:, 0], TRAINING_WORDS if random else PARSING_WORDS
     order, cuts = np.argsort(lengths, kind="stable"), [0]
     for end, length in enumerate(lengths[order].tolist()):
-        if (end + 1 - cuts[-1]) * (length + 1) > most and end > cuts[-1]:
+        n_taken = end - cuts[-1]
+        padded_size = (n_taken + 1) * (length + 1)  # with this sentence, which is the longest so far
+        if n_taken and padded_size > most:
             cuts.append(end)
     groups = np.split(order, cuts[1:]) if len(spans) else []
     for index in random.permutation(len(groups)) if random else range(len(groups)):

@@ -57,15 +57,13 @@ class BiLSTMSearch:
         assert isinstance(self._guide, LSTMLearner)
         tensor = self._guide.network.tensor
         for some in minibatches(np.asarray(words.spans), self._guide.random):
-            scored, heads, labels = (
-                self._scored(words, some),
-                words.heads[some.words],
-                words.labels[some.words],
-            )
+            scored = self._scored(words, some)
+            heads, labels = words.heads[some.words], words.labels[some.words]
             scored.search.learn(scored.words)
             # The search found the gradient by each arc's score, so this sum has the gradient of its loss.
             of_arcs = scored.arcs.flatten() @ tensor(np.asarray(scored.table.gradient))
-            known = (heads >= 0) & (labels >= 0) & (self._masks[(heads == 0) * 1, labels] == 0)
+            allowed = _masks_below(self._masks, heads)[np.arange(len(labels)), labels] == 0
+            known = (heads >= 0) & (labels >= 0) & allowed
             of_labels = torch.nn.functional.cross_entropy(
                 scored.labels(heads.clip(0)),
                 tensor(np.where(known, labels, UNKNOWN).astype(np.int64)),
@@ -96,6 +94,7 @@ class _Scored:
         scores = self.arcs.nan_to_num().clip(-_LARGEST, _LARGEST).numpy(force=True).ravel()
         self.table = ArcTable(scores)
         self.search = search_over(ArcTable(scores), self.table)
+        # ArcTable takes, as a word's one attribute, where the scores of its heads start.
         places = ((some.rows * some.shape[1] + some.columns) * some.shape[1]).astype(np.uint32)
         self.words = Words(places[:, None], some.spans, words.heads[some.words], words.labels[some.words])
 
@@ -106,4 +105,9 @@ class _Scored:
             return views.flatten(0, 1).index_select(0, tensor(some.rows * some.shape[1] + columns))
 
         scores = self._network.labels(at(self._dependents, some.columns), at(self._heads, heads))
-        return scores + tensor(self._masks[(heads == 0) * 1])
+        return scores + tensor(_masks_below(self._masks, heads))
+
+
+def _masks_below(masks: NDArray[np.float32], heads: NDArray[np.int32]) -> NDArray[np.float32]:
+    """For each word, the mask of its labels: the first below a word, and the second below the root."""
+    return np.asarray(masks[(heads == 0).astype(int)])

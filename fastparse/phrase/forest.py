@@ -12,15 +12,17 @@ from fastparse.corpus.brackets import Bracket, Tree
 from fastparse.corpus.scanner import Scanner
 
 _RAREST_CHAIN = 1 / 50_000  # of all phrases; each label costs time at every span
+_WORD_LINE = "{}\t{}\t_\t_\t{}\t_\t_\t_\t_\t_\n"
 
 
 def as_batch(trees: Sequence[Tree]) -> Batch:
     """The tags go in XPOS."""
-    text = "".join(
-        "".join(map("{}\t{}\t_\t_\t{}\t_\t_\t_\t_\t_\n".format, range(1, len(t.words) + 1), t.words, t.tags))
-        + "\n"
-        for t in trees
-    )
+    lines: list[str] = []
+    for tree in trees:
+        numbers = range(1, len(tree.words) + 1)
+        lines += map(_WORD_LINE.format, numbers, tree.words, tree.tags)
+        lines.append("\n")
+    text = "".join(lines)
     batch = Scanner(trees[0].file).scan(normalized(text).encode())[0]
     batch.lines[:] = np.repeat([tree.line for tree in trees], np.diff(batch.starts))
     return batch
@@ -47,9 +49,8 @@ def as_phrases(trees: Sequence[Tree], labels: Sequence[str]) -> NDArray[np.int32
     numbers, rows, first = {label: i for i, label in enumerate(labels)}, list[tuple[int, ...]](), 0
     for tree in trees:
         for (start, end), chain in chains(tree).items():
-            rows.append(
-                (first + start, first + end, numbers[chain if chain in numbers else chain.partition(" ")[0]])
-            )
+            label = chain if chain in numbers else chain.partition(" ")[0]
+            rows.append((first + start, first + end, numbers[label]))
         first += len(tree.words)
     return np.array(rows, np.int32).reshape(-1, 3)
 
@@ -58,18 +59,16 @@ def with_phrases(
     trees: Sequence[Tree], phrases: NDArray[np.int32], labels: Sequence[str], top: str
 ) -> list[Tree]:
     """The reverse: the same words with new brackets."""
-    firsts, parts = (
-        np.cumsum([0, *(len(tree.words) for tree in trees)]),
-        [label.split(" ") for label in labels],
-    )
-    phrases = phrases[np.lexsort((-phrases[:, 1], phrases[:, 0]))]
-    groups = np.split(phrases, np.searchsorted(phrases[:, 0], firsts[1:-1]))
-    return [
-        tree._replace(
-            brackets=[
-                Bracket(a - first, b - first, part) for a, b, label in own.tolist() for part in parts[label]
-            ],
-            top=top,
-        )
-        for tree, first, own in zip(trees, firsts.tolist(), groups, strict=False)
-    ]
+    first_words = np.cumsum([0, *(len(tree.words) for tree in trees)])
+    chain_of = [label.split(" ") for label in labels]
+    phrases = phrases[np.lexsort((-phrases[:, 1], phrases[:, 0]))]  # by start, and the longest first
+    by_tree = np.split(phrases, np.searchsorted(phrases[:, 0], first_words[1:-1]))
+    result = []
+    for tree, first, own in zip(trees, first_words.tolist(), by_tree, strict=False):
+        brackets = [
+            Bracket(start - first, end - first, name)
+            for start, end, label in own.tolist()
+            for name in chain_of[label]
+        ]
+        result.append(tree._replace(brackets=brackets, top=top))
+    return result

@@ -17,7 +17,8 @@ MAX_ITEMS = 1 << 27  # in a chart
 _GLUE = -40  # lets the top hold any phrases side by side, so that every sentence has a tree
 # The kinds of symbol. A unary rule's child is of an earlier kind than its parent.
 _WORD, _CHILDREN, _CHAIN, _PHRASE, _PREFIX, _TOP = range(6)
-_Symbol = tuple[Any, ...]
+_Symbol = tuple[Any, ...]  # its kind, then what tells it from the others of that kind
+_Rule = tuple[_Symbol, ...]  # a parent, then one or two children
 
 
 class PCFG(Guide):
@@ -37,30 +38,25 @@ class PCFG(Guide):
 
     @classmethod
     def counted(cls, words: Words, labels: Sequence[str]) -> Self:
-        terminals, counts = np.asarray(words.attributes)[:, 0].tolist(), Counter[tuple[_Symbol, ...]]()
-        rows = np.split(words.phrases, np.searchsorted(words.phrases[:, 0], np.asarray(words.spans)[1:, 0]))
-        for (start, end), own in zip(np.asarray(words.spans).tolist(), rows, strict=True):
-            counts.update(_rules(terminals, start, end, own.tolist(), labels))
-        totals = Counter[_Symbol]()
-        for (parent, *_), count in counts.items():
-            totals[parent] += count
-        weights = {rule: math.log(count / totals[rule[0]]) for rule, count in counts.items()}
+        """Estimate the grammar of the phrases in `words`."""
+        terminals = np.asarray(words.attributes)[:, 0].tolist()
+        weights = _log_frequencies(_count_rules(words, terminals, labels))
         leaves = [(_WORD, terminal) for terminal, _ in Counter(terminals).most_common()]
-        for child in [*leaves, *(symbol for symbol in totals if symbol[0] == _PHRASE)]:
+        parents = sorted({rule[0] for rule in weights} | {(_TOP,)})
+        phrases = [parent for parent in parents if parent[0] == _PHRASE]
+        for child in leaves + phrases:
             weights.setdefault(((_TOP,), child), _GLUE)
             weights[(_TOP,), (_TOP,), child] = _GLUE
-        symbols = {symbol: i for i, symbol in enumerate([*leaves, *sorted({*totals, (_TOP,)})])}
-        rules = sorted(
-            (
-                symbols[parent],
-                symbols[left],
-                symbols[right[0]] if right else NOTHING,
-                parent[1] if parent[0] == _CHAIN else NOTHING,
-                weight,
-            )
-            for (parent, left, *right), weight in weights.items()
+
+        numbers = {symbol: number for number, symbol in enumerate(leaves + parents)}
+        rules = []
+        for (parent, left, *rest), weight in weights.items():
+            right = numbers[rest[0]] if rest else NOTHING
+            label = parent[1] if parent[0] == _CHAIN else NOTHING
+            rules.append((numbers[parent], numbers[left], right, label, weight))
+        return cls(
+            len(labels), np.array(sorted(rules), RULE), np.array([leaf[1] for leaf in leaves], np.uint32)
         )
-        return cls(len(labels), np.array(rules, RULE), np.array([leaf[1] for leaf in leaves], np.uint32))
 
     @property
     def longest(self) -> int:
@@ -79,11 +75,28 @@ class PCFG(Guide):
         words.phrases = np.concatenate(found, dtype=np.int32)
 
 
+def _count_rules(words: Words, terminals: list[int], labels: Sequence[str]) -> Counter[_Rule]:
+    sentences = np.asarray(words.spans)
+    first_phrases = np.searchsorted(words.phrases[:, 0], sentences[1:, 0])
+    counts = Counter[_Rule]()
+    for (start, end), phrases in zip(sentences.tolist(), np.split(words.phrases, first_phrases), strict=True):
+        counts.update(_rules(terminals, start, end, phrases.tolist(), labels))
+    return counts
+
+
+def _log_frequencies(counts: Counter[_Rule]) -> dict[_Rule, float]:
+    """Of each rule, among those of its parent."""
+    totals = Counter[_Symbol]()
+    for (parent, *_), count in counts.items():
+        totals[parent] += count
+    return {rule: math.log(count / totals[rule[0]]) for rule, count in counts.items()}
+
+
 def _rules(
     terminals: list[int], start: int, end: int, phrases: list[list[int]], labels: Sequence[str]
-) -> list[tuple[_Symbol, ...]]:
-    """Of one tree, each as its parent and its children."""
-    rules: list[tuple[_Symbol, ...]] = []
+) -> list[_Rule]:
+    """The binarised rules of one tree."""
+    rules: list[_Rule] = []
     # For each word, the outermost node so far that starts there, and its end.
     outermost: dict[int, tuple[_Symbol, int]] = {
         at: ((_WORD, terminals[at]), at + 1) for at in range(start, end)
@@ -95,11 +108,16 @@ def _rules(
             child, at = outermost[at]
             children.append(child)
         phrase, parent = (_PHRASE, chain[0]), (_CHILDREN, chain[-1])
-        rules += [(phrase, (_CHAIN, label)), ((_CHAIN, label), parent if children[1:] else children[0])]
-        for child in reversed(children[1:]):
+        rules.append((phrase, (_CHAIN, label)))
+        rules.append(((_CHAIN, label), parent if len(children) > 1 else children[0]))
+        for child in reversed(children[1:]):  # split off one child at a time, from the right
             prefix = _PREFIX, chain[-1], str(child)
             rules.append((parent, prefix, child))
             parent = prefix
-        rules += [(parent, children[0])] * (len(children) > 1)
+        if len(children) > 1:
+            rules.append((parent, children[0]))
         outermost[first] = phrase, last
-    return rules + [((_TOP,), outermost[start][0])] * (outermost[start][1] == end)
+    top, top_end = outermost[start]
+    if top_end == end:  # else the tree is several phrases side by side, which the glue rules cover
+        rules.append(((_TOP,), top))
+    return rules
