@@ -9,13 +9,14 @@ class Mirror:
 
     def __init__(self, spans: NDArray[np.int32], n_words: int) -> None:
         lengths = np.diff(spans)[:, 0]
+        # For each word in the spans: its sentence's start and length, and its offset from that start.
         starts, own_lengths = np.repeat(spans[:, 0], lengths), np.repeat(lengths, lengths)
-        places = np.arange(lengths.sum()) - np.repeat(np.cumsum(lengths) - lengths, lengths)
-        self.order, self._lengths = np.arange(n_words), np.zeros(n_words, np.int32)
-        self.order[starts + places], self._lengths[starts + places] = (
-            starts + own_lengths - 1 - places,
-            own_lengths,
-        )
+        offsets = np.arange(lengths.sum()) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+        words = starts + offsets
+        self.order = np.arange(n_words)  # for each place, the word that moves there
+        self.order[words] = starts + own_lengths - 1 - offsets
+        self._lengths = np.zeros(n_words, np.int32)
+        self._lengths[words] = own_lengths
 
     def heads(self, heads: NDArray[np.int32]) -> NDArray[np.int32]:
         return np.where(heads > 0, self._lengths + 1 - heads, heads)[self.order]

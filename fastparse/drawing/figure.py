@@ -43,7 +43,9 @@ def _arcs(sentence: Batch) -> list[Arc]:
 
 def _differs(arc: Arc, right: Arc) -> bool:
     """What gold leaves open is no difference."""
-    return 0 <= right.head != arc.head or right.label.lower() not in ("_", arc.label.lower())
+    head_differs = right.head >= 0 and right.head != arc.head
+    label_differs = right.label.lower() not in ("_", arc.label.lower())
+    return head_differs or label_differs
 
 
 def stacked(spans: Iterable[tuple[int, int]], n_places: int) -> list[int]:

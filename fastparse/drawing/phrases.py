@@ -42,28 +42,31 @@ class PhraseFigure:
     def of(cls, tree: Tree, gold: Tree | None = None) -> Self:
         if len(tree.words) > MAX_WORDS:
             raise tree.error(f"a sentence of {len(tree.words)} words, and a picture takes {MAX_WORDS}")
-        unmatched, waiting = Counter((gold or tree).brackets), tree.brackets[::-1]
-        nodes, opened = list[_Node](), [(-1, len(tree.words))]
+        unmatched = Counter((gold or tree).brackets)
+        waiting = tree.brackets[::-1]
+        nodes: list[_Node] = []
+        opened = [(-1, len(tree.words))]  # the phrases around the present word: each one's node and end
         for place, (word, tag) in enumerate(zip(tree.words, tree.tags, strict=True)):
             while opened[-1][1] <= place:
                 opened.pop()
+            parent, parent_end = opened[-1]
             while waiting and waiting[-1].start == place:
-                unmatched[bracket := waiting.pop()] -= 1
-                nodes.append(
-                    _Node(
-                        bracket.label, opened[-1][0], "", unmatched[bracket] < 0, bracket.end == opened[-1][1]
-                    )
-                )
-                opened.append((len(nodes) - 1, bracket.end))
-            nodes.append(_Node(tag, opened[-1][0], word, last=place + 1 == opened[-1][1]))
-        return cls(
-            nodes, [f"gold: {label} over {_excerpt(tree.words[a:b])}" for a, b, label in unmatched.elements()]
-        )
+                bracket = waiting.pop()
+                unmatched[bracket] -= 1
+                wrong = unmatched[bracket] < 0
+                nodes.append(_Node(bracket.label, parent, wrong=wrong, last=bracket.end == parent_end))
+                parent, parent_end = len(nodes) - 1, bracket.end
+                opened.append((parent, parent_end))
+            nodes.append(_Node(tag, parent, word, last=place + 1 == parent_end))
+        missing = [f"gold: {label} over {_excerpt(tree.words[a:b])}" for a, b, label in unmatched.elements()]
+        return cls(nodes, missing)
 
     def text(self) -> str:
         lines, indents = [], {-1: ""}
         for index, node in enumerate(self.nodes):
-            branch, below = ("", "") if node.parent < 0 else ("└─ ", "   ") if node.last else ("├─ ", "│  ")
+            branch, below = ("└─ ", "   ") if node.last else ("├─ ", "│  ")
+            if node.parent < 0:
+                branch = below = ""
             indents[index] = indents[node.parent] + below
             name = f"{node.label} {node.word}" if node.word else node.label + " ✗" * node.wrong
             lines.append(indents[node.parent] + branch + visible(name))
@@ -74,7 +77,8 @@ class PhraseFigure:
         nodes, centres, edge = self.nodes, dict[int, float](), float(MARGIN)
         room = [0.0] * len(nodes)  # for the labels that will stand above this word alone
         for index, node in enumerate(nodes):
-            inherited = room[node.parent] if node.last and node.parent == index - 1 >= 0 else 0
+            is_only_child = node.parent >= 0 and node.parent == index - 1 and node.last
+            inherited = room[node.parent] if is_only_child else 0
             room[index] = max(
                 inherited, CELL * SMALL_SIZE * width(node.label), CELL * WORD_SIZE * width(node.word)
             )
@@ -83,10 +87,8 @@ class PhraseFigure:
         heights, children = [0] * len(nodes), dict[int, list[int]]()
         for index in reversed(range(len(nodes))):
             if own := children.get(index):
-                centres[index], heights[index] = (
-                    (centres[own[0]] + centres[own[-1]]) / 2,
-                    1 + max(heights[i] for i in own),
-                )
+                centres[index] = (centres[own[0]] + centres[own[-1]]) / 2
+                heights[index] = 1 + max(heights[child] for child in own)
             children.setdefault(nodes[index].parent, []).append(index)
         base, pieces = MARGIN + SMALL_SIZE + _LEVEL * max(heights), []
         for index, node in enumerate(nodes):

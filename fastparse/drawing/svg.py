@@ -53,14 +53,10 @@ def picture(figure: Figure) -> Picture:
 def _levels(arcs: Iterable[Arc]) -> dict[Arc, int]:
     known = sorted((arc for arc in arcs if arc.head >= 0), key=lambda arc: arc.span[1] - arc.span[0])
     inner = [arc for arc in known if arc.head]
-    levels = dict(
-        zip(
-            inner,
-            stacked((arc.span for arc in inner), max((a.span[1] for a in known), default=0)),
-            strict=True,
-        )
-    )
-    return levels | {arc: max(levels.values(), default=0) + 1 for arc in known if not arc.head}
+    n_places = max((arc.span[1] for arc in known), default=0)
+    levels = dict(zip(inner, stacked((arc.span for arc in inner), n_places), strict=True))
+    above_all = max(levels.values(), default=0) + 1
+    return levels | {arc: above_all for arc in known if not arc.head}
 
 
 def _centres(figure: Figure, arcs: Sequence[Arc]) -> tuple[list[float], float]:

@@ -26,15 +26,19 @@ def _branches(figure: Figure) -> list[str]:
     for word in downwards:
         downwards += family[word][1:]
     heads = [word for word in reversed(downwards) if family[word][1:]]
-    levels = dict(
-        zip(heads, stacked(((min(family[h]), max(family[h]) + 1) for h in heads), n + 1), strict=True)
-    )
+    trunks = [(min(family[head]), max(family[head]) + 1) for head in heads]
+    levels = dict(zip(heads, stacked(trunks, n + 1), strict=True))
     # A line is built from the word outwards, and a trunk stands in cell 2 * level - 1.
     size = 2 * max(levels.values(), default=0) + 2
     cells = [[" "] * size for _ in range(n + 1)]
     for arc in figure.arcs:
         own = 2 * levels.get(arc.dependent, 0)
-        end = own if arc.head < 0 else 2 * levels[arc.head] if arc.head else size
+        if arc.head > 0:
+            end = 2 * levels[arc.head]
+        elif arc.head == 0:  # the root's arc comes from the margin
+            end = size
+        else:  # an unknown arc is not drawn
+            end = own
         cells[arc.dependent][:end] = "─" * end
         if end > own:
             cells[arc.dependent][own] = "►"

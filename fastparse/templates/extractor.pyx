@@ -29,7 +29,10 @@ cdef class Extractor:
         cdef int n_nodes = program.n_nodes, n_atoms = program.n_atoms
         cdef int in_bags = sum(program.bags) << BAG_BITS
         self.n_atoms = n_atoms
-        self.memory = np.zeros(ROWS * (2 * n_nodes + n_atoms + self.n_templates + 1) + in_bags, np.uint32)
+        # One allocation holds the nodes (two numbers for a pointer), the atoms, the keys and the bags' keys,
+        # with one line to spare, so that it can start on a cache line.
+        n_lines = 2 * n_nodes + n_atoms + self.n_templates + 1
+        self.memory = np.zeros(ROWS * n_lines + in_bags, np.uint32)
         cdef size_t address = self.memory.ctypes.data
         self.nodes = <const Node**>((address + 63) & ~(<size_t>63))
         self.atoms = <uint32_t*>(self.nodes + ROWS * n_nodes)
@@ -82,5 +85,7 @@ cdef class Extractor:
 cdef inline uint32_t relation(Relation kind, int first, int second) noexcept nogil:
     """Of two positions. It has no branch, so it vectorises."""
     cdef int length = abs(second - first)
+    # The buckets are 0, 1, 2, 3, 4, 5, 6-7, 8-10, 11-20, and more.
     cdef int bucket = min(length, 6) + (length > 7) + (length > 10) + (length > 20)
-    return MISSING if max(first, second) == MISSING else second > first if kind == DIR else bucket
+    cdef int value = second > first if kind == DIR else bucket
+    return MISSING if max(first, second) == MISSING else value

@@ -48,7 +48,9 @@ class Glossary:
             return str(_RELATIONS[atom.what][value])
         if atom.what == Value.LABEL:
             return self._label_names[value]
-        return self._label_sets.get(value, "{?}") if atom.what >= Value.LLABELS else str(value)
+        if atom.what in (Value.LLABELS, Value.RLABELS):
+            return self._label_sets.get(value, "{?}")
+        return str(value)
 
     def _attribute(self, attribute: Attribute) -> dict[int, str]:
         if attribute not in self._texts:
@@ -75,6 +77,11 @@ def _shown(attribute: Attribute, field: str) -> str:
         return next((entry[-1] for entry in entries if entry[0].lower() == attribute.key.lower()), "_")
     text = field[attribute.start : attribute.stop]
     if attribute.transform == "shape":
-        kinds = ("xX"[c.isupper()] if c.isalpha() else "d" if c.isdigit() else c for c in text)
-        return "".join(kind for kind, _ in itertools.groupby(kinds))
+        return "".join(kind for kind, _ in itertools.groupby(text, _shape_of))
     return text.lower() if attribute.transform and attribute.column == Column.FORM else text
+
+
+def _shape_of(character: str) -> str:
+    if character.isalpha():
+        return "X" if character.isupper() else "x"
+    return "d" if character.isdigit() else character

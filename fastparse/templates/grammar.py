@@ -49,7 +49,7 @@ class ConjunctionReader:
         if name in self._scope.values:
             if not self._scope.is_sequence:
                 self._need_dependents(path, name, start)
-            elif path.links.count(Link.BEFORE) <= path.links.count(Link.AFTER) and path.anchor == Anchor.ITEM:
+            elif path.anchor == Anchor.ITEM and not _leads_backwards(path):
                 raise self._error(start, f"only earlier items have their '{name}' yet, as in w[-1].{name}")
             return Atom(f"{text}.{name}", (path,), self._scope.values[name])
         name, attribute = self._attribute(name, start)
@@ -153,3 +153,7 @@ class ConjunctionReader:
     def _error(self, at: int, cause: str) -> FastparseError:
         column = self._columns[at] if at < len(self._columns) else self._columns[-1] + 1
         return self._line.error(column, cause)
+
+
+def _leads_backwards(path: Path) -> bool:
+    return path.links.count(Link.BEFORE) > path.links.count(Link.AFTER)

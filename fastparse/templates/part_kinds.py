@@ -48,7 +48,9 @@ def by_kind(templates: Iterable[Template], neural: bool) -> dict[PartKind, list[
         kinds.setdefault(kind._replace(segment=None) if neural else kind, []).append(template)
     if neural:
         ends = [template for template in kinds.get(PartKind(), []) if all(map(_reads_an_end, template))]
-        kinds |= {kind: own + ends for kind, own in kinds.items() if not kind.is_first_order}
+        for kind, own in kinds.items():
+            if not kind.is_first_order:
+                own.extend(ends)
     return kinds
 
 

@@ -45,7 +45,10 @@ class Line:
     def _sequence(self, code: str, at: int, depth: int) -> tuple[list[Expansion], int]:
         expansions = [Expansion()]
         parentheses = 0  # the comma of dist(a,b) separates no alternatives
-        while at < len(code) and not (depth and (code[at] == "}" or (code[at] == "," and not parentheses))):
+        while at < len(code):
+            ends_alternative = code[at] == "}" or (code[at] == "," and not parentheses)
+            if depth and ends_alternative:
+                break
             if code[at] == "}":
                 raise self.error(at, "this } closes nothing; remove it or add a {")
             if code[at] == "{":
