@@ -15,14 +15,14 @@ from fastparse.graph.labelling cimport label_tree, label_trees
 from fastparse.graph.parts cimport Parts
 from fastparse.graph.pruner cimport Pruner, head_gradient
 from fastparse.graph.ranking cimport Ranked, rank_trees
-from fastparse.graph.tree cimport Tree, is_projective, part_of, plant
+from fastparse.graph.tree cimport Tree, is_projective, part_of, tree_from_heads
 from fastparse.learners.labeller cimport Labeller
 from fastparse.learners.scorer cimport HINGE, LOCAL, Loss, loss_named
 from fastparse.templates.arena cimport Arena, free_blocks, reuse, take
 from fastparse.templates.lanes cimport Lanes
 from fastparse.templates.words cimport Sentence, Words
 
-cdef double LAST_RESORT = 1e6  # what a pruned arc loses, when the candidates form too few trees
+cdef double PRUNED_PENALTY = 1e6  # what a pruned arc loses, when the candidates form too few trees
 
 
 @cython.final
@@ -79,11 +79,12 @@ cdef class GraphSearch:
                 self.labeller.temperature = temperatures[1]
         with nogil:
             for index in range(words.spans.shape[0]):
-                first, count = words.spans[index, 0], self.best_trees(words, index, k, INFINITY, &trees)
+                first = words.spans[index, 0]
+                count = self.best_trees(words, index, k, INFINITY, &trees)
                 if temperature:
                     probabilities = self.given_marginals(temperature)
-                if count < k:
-                    count = self.best_trees(words, index, k, LAST_RESORT, &trees)
+                if count < k:  # try again with the pruned arcs too
+                    count = self.best_trees(words, index, k, PRUNED_PENALTY, &trees)
                     probabilities = self.given_marginals(temperature) if temperature else NULL
                 for rank in range(count):
                     scores[rank, index] = trees[rank].score
@@ -96,7 +97,7 @@ cdef class GraphSearch:
                                 (word + 1) * self.graph.size + trees[rank].heads[word]
                             ]
                     self.sentence.labels = &labels[rank, first]
-                    plant(&tree, trees[rank].heads, self.sentence.n, &self.arena)
+                    tree_from_heads(&tree, trees[rank].heads, self.sentence.n, &self.arena)
                     label_tree(self.labeller, &self.sentence, &tree, False,
                                &of_labels[rank, first] if temperature else NULL, &self.arena)
 
@@ -113,15 +114,15 @@ cdef class GraphSearch:
                     self.learn_by_likelihood()
                 label_tree(self.labeller, &self.sentence, &gold, True, NULL, &self.arena)
 
-    def recite(self, Words words, int only=0):
+    def teach_gold_parts(self, Words words, int only=0):
         """Teach each guide every part of the given trees, with no search; or only those of one word."""
         cdef Tree tree
         for index in range(words.spans.shape[0]):
             reuse(&self.arena)
             words.load(index, &self.sentence, &self.arena)
-            plant(&tree, self.sentence.heads, self.sentence.n, &self.arena)
-            self.pruner.arcs.recite(&self.sentence, &tree, only, &self.arena)
-            self.parts.recite(&self.sentence, &tree, only, &self.arena)
+            tree_from_heads(&tree, self.sentence.heads, self.sentence.n, &self.arena)
+            self.pruner.arcs.teach_gold_parts(&self.sentence, &tree, only, &self.arena)
+            self.parts.teach_gold_parts(&self.sentence, &tree, only, &self.arena)
             if not only:
                 label_tree(self.labeller, &self.sentence, &tree, True, NULL, &self.arena)
 
@@ -187,10 +188,11 @@ cdef class GraphSearch:
         """Cost-augmented decoding: each arc that is known to be wrong gains the margin."""
         cdef const Arc* arc
         cdef Tree rival
-        cdef int index
+        cdef int index, gold_head
         for index in range(self.graph.n_arcs):
             arc = &self.graph.arcs[index]
-            if 0 <= self.sentence.heads[arc.dependent - 1] != arc.head:
+            gold_head = self.sentence.heads[arc.dependent - 1]
+            if gold_head >= 0 and gold_head != arc.head:
                 self.graph.scores[arc.dependent * gold.size + arc.head] += self.margin
         self.search(&rival)
         return self.parts.learn_trees(gold, &rival)

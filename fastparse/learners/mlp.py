@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from fastparse.errors import FastparseError
 from fastparse.learners.activations import ACTIVATIONS
-from fastparse.learners.embedder import Embedder, embed, spread
-from fastparse.learners.lexicon import Lexicon
+from fastparse.learners.embedder import Embedder, add_embedding_gradient, embed
+from fastparse.learners.embeddings import EmbeddingTable
 from fastparse.learners.network import Network
 from fastparse.learners.parameter import Parameter
 from fastparse.learners.vocabulary import Vocabulary
@@ -37,25 +37,29 @@ class Design(NamedTuple):
 
 class MLP(Embedder):
     def __init__(
-        self, program: Program, n_classes: int, lexicon: Lexicon, design: Design, random: np.random.Generator
+        self,
+        program: Program,
+        n_classes: int,
+        table: EmbeddingTable,
+        design: Design,
+        random: np.random.Generator,
     ) -> None:
-        hidden_share = (design.word_dropout / (design.word_dropout + lexicon.counts)).astype(np.float32)
-        vocabulary = Vocabulary(program, lexicon.keys, lexicon.sizes)
+        hidden_share = (design.word_dropout / (design.word_dropout + table.counts)).astype(np.float32)
+        vocabulary = Vocabulary(program, table.keys, table.sizes)
         super().__init__(vocabulary, n_classes, hidden_share, int(random.integers(1 << 32)))
         self._program, self._design, self._activation = program, design, ACTIVATIONS[design.activation]
 
         def parameter(value: NDArray[Any]) -> Parameter:
             return Parameter(value, design.optimizer, design.rate)
 
-        sizes = [self.n_templates * lexicon.embeddings.shape[1], *design.hidden, n_classes]
+        sizes = [self.n_templates * table.embeddings.shape[1], *design.hidden, n_classes]
         shapes = list(itertools.pairwise(sizes))
-        self.embeddings = parameter(lexicon.embeddings)
+        self.embeddings = parameter(table.embeddings)
         self.weights = [parameter(random.normal(0, shape[0] ** -0.5, shape)) for shape in shapes]
         self.biases = [parameter(np.zeros((1, size))) for size in sizes[1:]]
         shares = [design.dropout / 2, *[design.dropout] * len(design.hidden)]
         self._masks = [
-            ((random.random((1 << _MASK_BITS, size)) >= share) / (1 - share)).astype(np.float32)
-            for size, share in zip(sizes, shares, strict=False)
+            _dropout_masks(size, share, random) for size, share in zip(sizes[:-1], shares, strict=True)
         ]
         self._parameters = [self.embeddings, *self.weights, *self.biases]
         self._means = [parameter.value.copy() for parameter in self._parameters]
@@ -87,10 +91,10 @@ class MLP(Embedder):
             np.matmul(inputs[layer].T, gradient, out=self.weights[layer].gradient)
             gradient.sum(axis=0, keepdims=True, out=self.biases[layer].gradient)
             gradient = gradient @ self.weights[layer].value.T
-            gradient *= self._masks[layer][noise >> 32 - _MASK_BITS]
+            gradient *= self._masks[layer][noise >> (32 - _MASK_BITS)]
             if layer:
                 gradient *= self._activation.slope(sums[layer - 1], self._activation.value(sums[layer - 1]))
-        spread(self.embeddings.gradient, entries, counts, gradient)
+        add_embedding_gradient(self.embeddings.gradient, entries, counts, gradient)
 
     def frozen(self) -> Network:
         if self._queue:
@@ -118,7 +122,7 @@ class MLP(Embedder):
         """What goes into each layer, after dropout, and its weighted sums."""
         inputs: list[Floats] = []
         sums: list[Floats] = []
-        picked = noise >> 32 - _MASK_BITS
+        picked = noise >> (32 - _MASK_BITS)
         for weights, biases, masks in zip(self.weights, self.biases, self._masks, strict=True):
             values = (
                 self._activation.value(sums[-1]) if sums else embed(self.embeddings.value, entries, counts)
@@ -133,7 +137,8 @@ class MLP(Embedder):
         entries, counts, noise, gradient = map(np.concatenate, zip(*self._queue, strict=True))
         self._queue, self._n_queued = [], 0
         self.add_gradients(entries, counts, noise, gradient)
-        self.embeddings.step(np.flatnonzero(np.bincount(entries)))
+        touched_rows = np.flatnonzero(np.bincount(entries))
+        self.embeddings.step(touched_rows)
         for parameter in self._parameters[1:]:
             parameter.step()
         self._n_steps += 1
@@ -144,6 +149,12 @@ class MLP(Embedder):
         self._n_averaged += 1
         for mean, parameter in zip(self._means, self._parameters, strict=True):
             mean += (parameter.value - mean) * ((RECENCY + 1) / (RECENCY + self._n_averaged))
+
+
+def _dropout_masks(n_units: int, share: float, random: np.random.Generator) -> Floats:
+    """The units that stay are scaled up, so that a trained network needs no correction."""
+    kept = random.random((1 << _MASK_BITS, n_units)) >= share
+    return (kept / (1 - share)).astype(np.float32)
 
 
 def check_finite(values: Floats, rate: float) -> None:

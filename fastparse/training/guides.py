@@ -57,7 +57,7 @@ def embedding_table(
     words = np.concatenate([gold.attributes[start:end] for start, end in gold.spans.tolist()])
     seen = words[:0] if seen is None else seen
     table = make_embedding_table(program, words, seen, config.embedding, trainer.means.vectors, trainer.random)
-    return table.after(old.arrays()) if old else table
+    return table.added_to(old.arrays()) if old else table
 
 
 def network_design(config: Neural, activation: str = "relu", optimizer: str = "adam") -> mlp.Design:

@@ -12,11 +12,11 @@ from fastparse.simd.dispatch cimport ROWS
 from fastparse.templates.arena cimport Arena, free_blocks, reuse, take
 from fastparse.templates.node cimport position
 from fastparse.templates.words cimport Sentence, Words
-from fastparse.transition.oracle cimport Oracle, consult, gold_action
-from fastparse.transition.search cimport Move, Search, show
+from fastparse.transition.oracle cimport Oracle, start_oracle, gold_action
+from fastparse.transition.search cimport Move, Search, anchor_state
 from fastparse.transition.state cimport (
-    N_ACTIONS, SHIFT, SWAP, Action, State, below, dependent_of, head_of, initial, is_arc, is_final,
-    legal_actions, successor, write_tree,
+    N_ACTIONS, SHIFT, Action, State, dependent_of, head_of, initial, is_arc, is_final, legal_actions,
+    moved_word, successor, write_tree,
 )
 
 import numpy as np
@@ -33,18 +33,22 @@ cdef class Beam(Search):
     cdef const State* states[MAX_WIDTH]  # the best first
     cdef Move moves[MAX_WIDTH]
     cdef double scores[MAX_WIDTH]
-    cdef uint64_t marks[MAX_WIDTH]       # of the states: a sum over the words shifted and the arcs built
-    cdef uint64_t new_marks[MAX_WIDTH]   # of the moves
-    cdef bint by_regret
+    cdef uint64_t state_hashes[MAX_WIDTH]
+    cdef uint64_t move_hashes[MAX_WIDTH]  # of the states that the moves lead to
+    cdef bint relative_to_best
     cdef Arena arena
     cdef Oracle oracle
 
-    def __init__(self, actions, labeller, swap, multi_root, int width, bint by_regret):
-        """`by_regret`, a move scores what it lacks of the best one, so the greedy parse comes first."""
+    def __init__(self, actions, labeller, swap, multi_root, int width, bint relative_to_best):
+        """`relative_to_best` is for a greedy model, whose scores only compare the actions of one state.
+
+        A move then scores its own score minus the best legal move's. A derivation's score is the sum,
+        so it is at most 0, and the greedy parse comes first.
+        """
         if not 0 < width <= MAX_WIDTH:
             raise ValueError("the beam is too wide or empty")
         super().__init__(actions, labeller, swap, multi_root)
-        self.width, self.by_regret = width, by_regret
+        self.width, self.relative_to_best = width, relative_to_best
 
     def __dealloc__(self):
         free_blocks(self.arena.block)
@@ -98,10 +102,15 @@ cdef class Beam(Search):
     cdef int search(self, Words words, int index, Sentence* sentence) except -1 nogil:
         reuse(&self.arena)
         words.load(index, sentence, &self.arena)
-        self.states[0], self.marks[0], self.size = initial(sentence, self.system, &self.arena), 0, 1
+        self.start(sentence)
         while not self.is_finished():
             self.step(False)
         self.finished = self.states[0]
+        return 0
+
+    cdef int start(self, const Sentence* sentence) except -1 nogil:
+        self.states[0] = initial(sentence, self.system, &self.arena)
+        self.state_hashes[0], self.size = 0, 1
         return 0
 
     cdef bint is_finished(self) noexcept nogil:
@@ -134,7 +143,7 @@ cdef class Beam(Search):
         self.label(self.moves, self.n_moves, False)
         self.size = self.n_moves
         for i in range(self.size):
-            self.states[i], self.marks[i] = self.moves[i].state, self.new_marks[i]
+            self.states[i], self.state_hashes[i] = self.moves[i].state, self.move_hashes[i]
             if self.moves[i].action != STAY:
                 next = successor(self.states[i], self.moves[i].action, self.moves[i].label, &self.arena)
                 next.score = self.scores[i]
@@ -143,7 +152,7 @@ cdef class Beam(Search):
 
     cdef inline double baseline(self, int row, int legal) noexcept nogil:
         """What a move's score is measured from. A softmax's scores become log probabilities."""
-        if self.by_regret:
+        if self.relative_to_best:
             return self.actions.scores[row, self.actions.best(row, self.masks[legal])]
         if self.actions.softmax:
             self.actions.normalise(row, self.masks[legal])
@@ -157,30 +166,31 @@ cdef class Beam(Search):
     cdef inline int score_states(self, const State** states, int n_rows) except -1 nogil:
         cdef int row
         for row in range(n_rows):
-            show(self.actions.features, row, states[row])
+            anchor_state(self.actions.features, row, states[row])
         return self.actions.score(n_rows)
 
     cdef inline void offer(self, int origin, Action action, double score, bint merge) noexcept nogil:
-        """Insert a move among the best so far."""
+        """Insert a move among the best so far. To `merge`, it competes with one to an equal state."""
         if self.n_moves == self.width and not score > self.scores[self.width - 1]:
             return
-        cdef uint64_t mark = self.marks[origin] + mark_of(self.states[origin], action)
+        cdef uint64_t key = self.state_hashes[origin] + hash_change(self.states[origin], action)
         cdef int at = 0 if merge else self.n_moves
-        while at < self.n_moves and self.new_marks[at] != mark:
+        while at < self.n_moves and self.move_hashes[at] != key:
             at += 1
-        if at == self.n_moves:
+        if at == self.n_moves:  # it has no equal, so it takes a free place or that of the worst
             self.n_moves = min(self.n_moves + 1, self.width)
             at = self.n_moves - 1
         elif not score > self.scores[at]:
             return
         while at and score > self.scores[at - 1]:
             self.moves[at], self.scores[at] = self.moves[at - 1], self.scores[at - 1]
-            self.new_marks[at] = self.new_marks[at - 1]
+            self.move_hashes[at] = self.move_hashes[at - 1]
             at -= 1
         self.moves[at], self.scores[at] = Move(self.states[origin], action, 0), score
-        self.new_marks[at] = mark
+        self.move_hashes[at] = key
 
     cdef int learn_sentence(self, const Sentence* sentence) except -1 nogil:
+        """Update at the step where the best other state leads the gold state by the most."""
         cdef int n_steps = 0, step = 0
         cdef State** gold = self.gold_path(sentence, &n_steps, True)
         cdef const State* worst_gold = NULL
@@ -188,14 +198,16 @@ cdef class Beam(Search):
         cdef const State* rival
         cdef const State* follower  # the beam's state on the gold path, until that falls off
         cdef double violation, worst = -self.actions.margin
-        self.states[0], self.size = initial(sentence, self.system, &self.arena), 1
+        self.start(sentence)
         follower = self.states[0]
         while step < n_steps or not self.is_finished():
             self.step(True)
             if step < n_steps:
                 step += 1
                 follower = self.find(follower, gold[step].action)
-            rival = self.states[0] if self.states[0] != follower else self.states[min(1, self.size - 1)]
+            rival = self.states[0]
+            if rival == follower and self.size > 1:
+                rival = self.states[1]
             violation = rival.score - gold[step].score
             if rival != follower and violation >= worst:
                 worst, worst_gold, worst_rival = violation, gold[step], rival
@@ -213,7 +225,7 @@ cdef class Beam(Search):
 
     cdef State** gold_path(self, const Sentence* sentence, int* n_steps, bint learn) except NULL nogil:
         """The oracle's states in order, scored. The labeller may learn on the way; it fills in labels."""
-        cdef State* state = consult(&self.oracle, sentence, self.system, &self.arena)
+        cdef State* state = start_oracle(&self.oracle, sentence, self.system, &self.arena)
         cdef Move move
         cdef double base
         cdef int i
@@ -251,7 +263,7 @@ cdef class Beam(Search):
     cdef int update_path(self, const State* state, float gradient) except -1 nogil:
         cdef int n_rows = 0
         while state.previous:
-            show(self.actions.features, n_rows, state.previous)
+            anchor_state(self.actions.features, n_rows, state.previous)
             self.actions.gradient[n_rows, <int>state.action] = gradient
             n_rows += 1
             state = state.previous
@@ -262,14 +274,14 @@ cdef class Beam(Search):
         return 0
 
 
-cdef inline uint64_t mark_of(const State* state, Action action) noexcept nogil:
-    if action == SHIFT:
-        return mixed(position(state.buffer), position(state.buffer))
-    if action == SWAP:  # undoes a shift
-        return -mixed(position(below(state.stack)), position(below(state.stack)))
+cdef inline uint64_t hash_change(const State* state, Action action) noexcept nogil:
+    """A state's hash is a sum over its arcs and the words that have left its buffer, in whatever order."""
     if action == STAY:
         return 0
-    return mixed(position(head_of(state, action)), position(dependent_of(state, action)))
+    if is_arc(action):
+        return mixed(position(head_of(state, action)), position(dependent_of(state, action)))
+    cdef int word = position(moved_word(state, action))
+    return mixed(word, word) if action == SHIFT else -mixed(word, word)
 
 
 cdef inline uint64_t mixed(uint64_t first, uint64_t second) noexcept nogil:

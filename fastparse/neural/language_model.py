@@ -12,12 +12,12 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from fastparse.lstm.guide import LSTMGuide, LSTMLearner
-from fastparse.lstm.layers import Dropout, Network, Sizes
-from fastparse.lstm.minibatch import TRAINING_WORDS, Minibatch, minibatches
+from fastparse.neural.guide import LSTMGuide, LSTMLearner
+from fastparse.neural.layers import Dropout, Network, Sizes
+from fastparse.neural.minibatch import TRAINING_WORDS, Minibatch, minibatches
 from fastparse.templates.words import Words
 from fastparse.transition.oracle import derivation
-from fastparse.transition.state import Action
+from fastparse.transition.state import Action, Configuration
 
 _SEEN = 3  # words at the top of the stack
 _MOST_VALUES = 3000  # of an attribute; rarer ones are generated as the unknown value
@@ -44,23 +44,29 @@ class Derivations(NamedTuple):
 
 
 def _steps(heads: list[int], labels: list[int], multi_root: bool) -> list[tuple[int, ...]]:
-    stack, swapped, n_generated, steps = [0] * _SEEN, list[int](), 0, []
+    """For each step of the oracle: its action's code, the word that it generates, and the stack before it."""
+    configuration, n_generated, steps = Configuration(len(heads)), 0, []
     for action, _, dependent in derivation(heads, True, multi_root):
-        top, word = stack[-_SEEN:], 0
-        if dependent:  # a label that the model lacks counts as its first
-            code = _FIRST_ARC + 2 * max(labels[dependent - 1], 0) + (action == Action.RIGHT_ARC)
-            stack.pop(-1 if action == Action.RIGHT_ARC else -2)
+        generated = 0
+        if dependent:
+            label = max(labels[dependent - 1], 0)  # a label that the model lacks counts as its first
+            code = _FIRST_ARC + 2 * label + (action == Action.RIGHT_ARC)
         elif action == Action.SWAP:
             code = _SWAP
-            swapped.append(stack.pop(-2))
-        elif swapped:
+        elif configuration.buffer(1)[0] <= n_generated:
             code = _SHIFT_AGAIN
-            stack.append(swapped.pop())
         else:
-            code, word, n_generated = _GENERATE, n_generated + 1, n_generated + 1
-            stack.append(word)
-        steps.append((code, word, *top))
-    return [*steps, (_END, 0, *stack[-_SEEN:])]
+            n_generated += 1
+            code, generated = _GENERATE, n_generated
+        steps.append((code, generated, *_top_of_stack(configuration)))
+        configuration.apply(action)
+    return [*steps, (_END, 0, *_top_of_stack(configuration))]
+
+
+def _top_of_stack(configuration: Configuration) -> list[int]:
+    """The top comes last, and the root stands in for words that are lacking."""
+    words = configuration.stack(_SEEN)
+    return [0] * (_SEEN - len(words)) + words[::-1]
 
 
 class LanguageModel(Network):
@@ -77,28 +83,40 @@ class LanguageModel(Network):
         self.next_values = nn.ModuleList(nn.Linear(size, min(n, _MOST_VALUES)) for n in sizes.entries)
 
     def forward(
-        self, entries: NDArray[np.int64], noisy: NDArray[np.int64], steps: Derivations, dropout: Dropout
+        self, entries: NDArray[np.int64], inputs: NDArray[np.int64], steps: Derivations, dropout: Dropout
     ) -> Tensor:
-        """The log probability of each sentence with its tree."""
-        n_rows, width = entries.shape[:2]
-        words = self.embedded(noisy, dropout).flatten(0, 1)
-        seen = nn.functional.embedding(
-            self.tensor(steps.stacks + width * np.arange(n_rows)[:, None, None]), words
-        )
-        before = np.pad(steps.actions[:, :-1].clip(0), ((0, 0), (1, 0)), constant_values=_END)
-        states = torch.cat([self.last_action(self.tensor(before)), seen.flatten(2)], -1)
+        """The log probability of each sentence with its tree. `inputs` are `entries` after word dropout."""
+        states = self._states(inputs, steps, dropout)
+        of_actions = _losses(self.next_action(states).flatten(0, 1), self.tensor(steps.actions.ravel()))
+        rows, times = np.nonzero(steps.generated)
+        generated = entries[rows, steps.generated[rows, times]]
+        of_words = self._word_losses(states[self.tensor(rows), self.tensor(times)], generated)
+        of_sentences = of_actions.view(len(entries), -1).sum(1)
+        return -of_sentences.index_add(0, self.tensor(rows), of_words)
+
+    def _states(self, inputs: NDArray[np.int64], steps: Derivations, dropout: Dropout) -> Tensor:
+        """By sentence and step. At each step, the LSTM reads the last action and the top of the stack."""
+        n_rows, width = inputs.shape[:2]
+        words = self.embedded(inputs, dropout).flatten(0, 1)
+        row_starts = width * np.arange(n_rows)[:, None, None]
+        on_stack = nn.functional.embedding(self.tensor(row_starts + steps.stacks), words)
+        # Before the first step, _END stands in for the last action.
+        last_actions = np.pad(steps.actions[:, :-1].clip(0), ((0, 0), (1, 0)), constant_values=_END)
+        states = torch.cat([self.last_action(self.tensor(last_actions)), on_stack.flatten(2)], -1)
         for lstm in self.lstms:
             states = dropout(lstm(states)[0])
-        losses = _losses(self.next_action(states).flatten(0, 1), self.tensor(steps.actions.ravel()))
-        rows, times = np.nonzero(steps.generated)
-        context = self.next_word(states[self.tensor(rows), self.tensor(times)])
-        wanted, of_words = entries[rows, steps.generated[rows, times]], context.new_zeros(len(rows))
+        return states
+
+    def _word_losses(self, states: Tensor, entries: NDArray[np.int64]) -> Tensor:
+        """One attribute after another, each given the state and the attributes before it."""
+        context: Tensor = self.next_word(states)
+        losses = context.new_zeros(len(entries))
         for t in self.order:
-            ranks = wanted[:, t] - self.firsts[t]
+            ranks = entries[:, t] - self.firsts[t]
             ranks[ranks >= _MOST_VALUES] = 0
-            of_words = of_words + _losses(self.next_values[t](context.tanh()), self.tensor(ranks))
+            losses = losses + _losses(self.next_values[t](context.tanh()), self.tensor(ranks))
             context = context + nn.functional.embedding(self.tensor(ranks + self.firsts[t]), self.embeddings)
-        return -losses.view(n_rows, -1).sum(1).index_add(0, self.tensor(rows), of_words)
+        return losses
 
 
 def _losses(scores: Tensor, right: Tensor) -> Tensor:
@@ -125,5 +143,5 @@ class Generator:
     def _log_probabilities(self, words: Words, some: Minibatch) -> Tensor:
         guide, steps = self._guide, Derivations.of(words, some, self._multi_root)
         entries = guide.padded_entries(words, some)
-        result: Tensor = guide.network(entries, guide.noisy(entries), steps, guide.dropout)
+        result: Tensor = guide.network(entries, guide.with_word_dropout(entries), steps, guide.dropout)
         return result

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from fastparse.errors import FastparseError
+from fastparse.learners.embeddings import EmbeddingTable
 from fastparse.learners.guide import Guide
-from fastparse.learners.lexicon import Lexicon
 from fastparse.learners.mlp import RECENCY, STEPS_TO_AVERAGE, Design, check_finite
 from fastparse.learners.vocabulary import Vocabulary
-from fastparse.lstm.layers import Dropout, Network, Sizes
-from fastparse.lstm.minibatch import Minibatch
+from fastparse.neural.layers import Dropout, Network, Sizes
+from fastparse.neural.minibatch import Minibatch
 from fastparse.templates.program import Program
 from fastparse.templates.words import SPECIAL_VALUES, Words
 
@@ -41,7 +41,7 @@ class LSTMGuide(Guide):
         ]
         return np.stack(entries, axis=1).reshape(*some.shape, -1)
 
-    def noisy(self, entries: NDArray[np.int64]) -> NDArray[np.int64]:
+    def with_word_dropout(self, entries: NDArray[np.int64]) -> NDArray[np.int64]:
         return entries
 
     def arrays(self) -> dict[str, NDArray[Any]]:
@@ -55,26 +55,26 @@ class LSTMLearner(LSTMGuide):
     def __init__(
         self,
         program: Program,
-        lexicon: Lexicon,
+        table: EmbeddingTable,
         network: Network,
         design: Design,
         random: np.random.Generator,
     ) -> None:
-        super().__init__(program, Vocabulary(program, lexicon.keys, lexicon.sizes), network)
+        super().__init__(program, Vocabulary(program, table.keys, table.sizes), network)
         self.random, self.dropout, self._rate = random, Dropout(design.dropout, random), design.rate
-        self._hidden_share = design.word_dropout / (design.word_dropout + lexicon.counts)
-        self._unknown = np.repeat(np.cumsum(lexicon.sizes) - lexicon.sizes, lexicon.sizes)
-        network.embeddings.data[:] = network.tensor(lexicon.embeddings.astype(np.float32))
+        self._hidden_share = design.word_dropout / (design.word_dropout + table.counts)
+        self._unknown = np.repeat(np.cumsum(table.sizes) - table.sizes, table.sizes)
+        network.embeddings.data[:] = network.tensor(table.embeddings.astype(np.float32))
         self._mean, self._n_steps, self._n_averaged = copy.deepcopy(network).requires_grad_(False), 0, 0
         self._adam = torch.optim.Adam(network.parameters(), design.rate, (0.9, 0.9), 1e-12, fused=True)
 
     def start_from(self, stored: dict[str, Any]) -> None:
-        """Take over a trained network's layers; the lexicon has its embeddings. New labels come last."""
+        """Take over a trained network's layers; the table has its embeddings. New labels come last."""
         for name, weights in self.network.named_parameters():
             if name != "embeddings":
                 weights.data[*map(slice, stored[name].shape)] = self.network.tensor(stored[name])
 
-    def noisy(self, entries: NDArray[np.int64]) -> NDArray[np.int64]:
+    def with_word_dropout(self, entries: NDArray[np.int64]) -> NDArray[np.int64]:
         assert self.random
         hidden = self.random.random(entries.shape) < self._hidden_share[entries]
         return np.where(hidden, self._unknown[entries], entries)

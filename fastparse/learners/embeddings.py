@@ -1,0 +1,119 @@
+"""Decides which feature values get an embedding, and what each starts from."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastparse.corpus.batch import Column
+from fastparse.corpus.vectors import Vectors
+from fastparse.templates.atoms import Attribute
+from fastparse.templates.attributes import hash_attributes
+from fastparse.templates.program import Program
+from fastparse.templates.words import SPECIAL_VALUES
+
+_SPREAD = 0.3  # the standard deviation of new embeddings
+_LEAST_COUNT = 3  # of a conjunction's value; rarer ones share the embedding for unknown values
+_OFTEN = 1e6  # the count of a value that word dropout should all but never hide
+_SPECIAL_COUNT = 99  # what the root and the missing word count as, since no training word has their values
+
+
+class _Group(NamedTuple):
+    """The values of the templates that share embeddings."""
+
+    keys: NDArray[np.uint32]
+    counts: NDArray[np.float64]
+    embeddings: NDArray[np.float64]
+
+
+class EmbeddingTable(NamedTuple):
+    """`keys` and `sizes` are a Vocabulary's; the other arrays have a line for each key."""
+
+    keys: NDArray[np.uint32]
+    sizes: NDArray[np.int32]
+    counts: NDArray[np.float64]
+    embeddings: NDArray[np.float64]
+
+    def added_to(self, stored: dict[str, Any]) -> "EmbeddingTable":
+        """Each group has a stored network's values and embeddings first, then those of ours that it lacks."""
+        groups = []
+        old_rows = np.split(np.arange(len(stored["keys"])), np.cumsum(stored["sizes"])[:-1])
+        own_rows = np.split(np.arange(len(self.keys)), np.cumsum(self.sizes)[:-1])
+        for old, own in zip(old_rows, own_rows, strict=True):
+            new = own[~np.isin(self.keys[own], stored["keys"][old])]
+            keys = np.append(stored["keys"][old], self.keys[new])
+            counts = np.append(np.full(len(old), _OFTEN), self.counts[new])
+            embeddings = np.concatenate([stored["embeddings"][old], self.embeddings[new]])
+            groups.append(_Group(keys, counts, embeddings))
+        return _joined(groups)
+
+
+def make_embedding_table(
+    program: Program,
+    attributes: NDArray[np.uint32],
+    seen: NDArray[np.uint32],
+    size: int,
+    vectors: Vectors | None,
+    random: np.random.Generator,
+) -> EmbeddingTable:
+    """`attributes` has a row for each training word, and `seen` the keys of each training instance."""
+    groups = []
+    for number in range(max(program.groups) + 1):
+        members = np.flatnonzero(np.equal(program.groups, number))
+        first_member = int(members[0])
+        template = program.templates[first_member]
+        is_conjunction = len(template) != 1 or template[0].spells_span
+        attribute = None if is_conjunction else template[0].what
+        if isinstance(attribute, Attribute):  # counted by words, which says more than counting by instances
+            of_words = attributes[:, program.attributes.index(attribute)]
+            values = np.append(of_words, np.repeat(SPECIAL_VALUES, _SPECIAL_COUNT))
+            keys, counts = _commonest(program.keys_of(first_member, values), 1)
+        else:
+            keys, counts = _commonest(seen[:, members], _LEAST_COUNT if is_conjunction else 1)
+        group = _Group(keys, counts, random.normal(0, _SPREAD, (len(keys), size)))
+        if vectors and isinstance(attribute, Attribute) and _is_word(attribute):
+            values = np.concatenate([hash_attributes(batch, [attribute])[:, 0] for batch in vectors.words])
+            vector_keys = program.keys_of(first_member, values)
+            group = _with_vectors(group, vector_keys, _resized(vectors.values, size))
+        groups.append(group)
+    return _joined(groups)
+
+
+def _with_vectors(group: _Group, vector_keys: NDArray[np.uint32], vectors: NDArray[np.float64]) -> _Group:
+    """Pretrained vectors replace the random embeddings, and bring in the words that training lacks."""
+    distinct, first_vector = np.unique(vector_keys, return_index=True)
+    new = np.setdiff1d(distinct, group.keys)
+    keys = np.append(group.keys, new)
+    counts = np.append(group.counts, np.ones(len(new)))
+    embeddings = np.pad(group.embeddings, ((0, len(new)), (0, 0)))
+    _, rows, found = np.intersect1d(keys, distinct, return_indices=True)
+    embeddings[rows] = vectors[first_vector[found]]
+    return _Group(keys, counts, embeddings)
+
+
+def _joined(groups: list[_Group]) -> EmbeddingTable:
+    keys, counts, embeddings = map(np.concatenate, zip(*groups, strict=True))
+    sizes = np.array([len(group.keys) for group in groups], np.int32)
+    return EmbeddingTable(keys, sizes, counts, embeddings)
+
+
+def _commonest(keys: NDArray[np.uint32], least: int) -> tuple[NDArray[np.uint32], NDArray[np.float64]]:
+    """The distinct keys and their counts, after a place for the unknown value."""
+    distinct, counts = np.unique(keys, return_counts=True)
+    order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= least)]
+    return np.append(np.uint32(0), distinct[order]), np.append(_OFTEN, counts[order])
+
+
+def _is_word(attribute: Attribute) -> bool:
+    return attribute in (Attribute(Column.FORM), Attribute(Column.FORM, "lower"), Attribute(Column.LEMMA))
+
+
+def _resized(vectors: NDArray[np.float32], size: int) -> NDArray[np.float64]:
+    """The first principal components, or the vectors padded with zeros, scaled like new embeddings."""
+    result = vectors.astype(np.float64)
+    if result.shape[1] > size:
+        result -= result.mean(axis=0)
+        _, axes = np.linalg.eigh(result.T @ result)  # by rising variance
+        result = result @ axes[:, -size:]
+    result = result * (_SPREAD / (result.std() or 1))
+    return np.pad(result, ((0, 0), (0, size - result.shape[1])))
