@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from fastparse.analysis.evaluation import evaluate
     from fastparse.errors import FastparseError
+    from fastparse.recipes.train import train
     from fastparse.runner.parser import Parser, load
     from fastparse.sentence import Sentence, Word, read
-    from fastparse.recipes.train import train
 
 __all__ = ["FastparseError", "Parser", "Sentence", "Word", "evaluate", "load", "read", "train"]
 

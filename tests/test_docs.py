@@ -9,9 +9,8 @@ import pytest
 from support import PHRASES, ROOT, SAMPLE
 
 from fastparse.learners.activations import ACTIVATIONS
-from fastparse.recipes.presets import DECODERS, HYPERPARAMETERS, LEARNERS, Settings
+from fastparse.recipes.presets import DECODERS, HYPERPARAMETERS, LEARNERS, PRESETS, Settings
 from fastparse.templates.template_set import parse_templates, shipped_names
-from fastparse.recipes.presets import PRESETS
 
 
 def blocks(page, language):

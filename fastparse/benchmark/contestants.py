@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fastparse.errors import FastparseError
-from fastparse.simd.dispatch import available_tiers
-from fastparse.templates.template_set import shipped_source
 from fastparse.recipes.plans import parser_plan
 from fastparse.recipes.presets import DECODERS
+from fastparse.simd.dispatch import available_tiers
+from fastparse.templates.template_set import shipped_source
 
 UDPIPE = "udpipe"
 # Single features against hand-made conjunctions under each learner, and linear against neural for graphs.

@@ -57,8 +57,8 @@ def rerank(
     """
     from fastparse.corpus.treebank import Treebank
     from fastparse.drawing.text import columns
-    from fastparse.storage.model_file import write_model
     from fastparse.recipes.rerank import train_reranker
+    from fastparse.storage.model_file import write_model
 
     refuse_to_overwrite(output, [*generators, *rescorers, dev, test])
     held_out, unseen = Treebank.read([dev], encoding), Treebank.read([test], encoding) if test else None

@@ -105,7 +105,9 @@ def tune(
     plan = single_plan(preset, start, chosen_settings(multi_root=multi_root))
     parser_class = tunable_class(plan)
     with replace_atomically(output) as stream:  # opened first, so that a bad path costs no tuning
-        data = TrainingData.of(Treebank.read(treebank, encoding), Treebank.read([dev], encoding), skip_invalid)
+        data = TrainingData.of(
+            Treebank.read(treebank, encoding), Treebank.read([dev], encoding), skip_invalid
+        )
         source, report = Tuner(parser_class.trainer(plan, data), 60 * minutes).run()
         stream.write(source.encode())
     click.echo("\n".join(report))

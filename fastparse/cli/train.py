@@ -4,8 +4,7 @@ import click
 
 from fastparse.cli import options
 from fastparse.corpus.files import refuse_to_overwrite, replace_atomically
-from fastparse.recipes.presets import DECODERS, HYPERPARAMETERS, LEARNERS
-from fastparse.recipes.presets import SUMMARIES
+from fastparse.recipes.presets import DECODERS, HYPERPARAMETERS, LEARNERS, SUMMARIES
 
 _PRESETS = "\b\nPresets:\n" + "\n".join(f"  {name:<19}{summary}" for name, summary in SUMMARIES.items())
 
@@ -68,8 +67,8 @@ _PRESETS = "\b\nPresets:\n" + "\n".join(f"  {name:<19}{summary}" for name, summa
 @options.encoding
 def train(treebank: tuple[str, ...], output: str, changes: tuple[str, ...], **flags: Any) -> None:
     """Train a parser on CoNLL-U, CoNLL-X or Penn bracket files."""
-    from fastparse.storage.model_file import write_model
     from fastparse.recipes import train as training
+    from fastparse.storage.model_file import write_model
 
     refuse_to_overwrite(output, [*treebank, flags["dev"], *flags["templates"], flags["vectors"]])
     flags["hyperparameters"] = dict(change.partition("=")[::2] for change in changes)

@@ -63,7 +63,9 @@ class ArcParser(DependencyParser):
         return np.asarray(self.decoder().score(words))
 
     def _requests(self) -> list[str]:
-        return ["kbest", "keep_arcs", "confidence"] if self.config.has_probabilities else ["kbest", "keep_arcs"]
+        return (
+            ["kbest", "keep_arcs", "confidence"] if self.config.has_probabilities else ["kbest", "keep_arcs"]
+        )
 
     def _rank(self, words: Words, parses: Parses, options: Options) -> None:
         self.decoder().rank(words, parses, self.temperatures if options.confidence else None)

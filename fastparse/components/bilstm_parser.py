@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from fastparse.components.arc_parser import ArcConfig, ArcParser
 from fastparse.components.recurrent import Recurrent
+from fastparse.errors import FastparseError
 from fastparse.graph.part_scorer import PartScorer
 from fastparse.graph.parts import Parts
 from fastparse.graph.pruner import Pruner
@@ -14,7 +15,6 @@ from fastparse.learners.guide import Guide
 from fastparse.learners.scorer import Scorer
 from fastparse.settings.config import setting
 from fastparse.settings.learners import Neural
-from fastparse.errors import FastparseError
 from fastparse.templates.part_kinds import PartKind
 from fastparse.templates.program import Program
 from fastparse.training.loop import Purpose

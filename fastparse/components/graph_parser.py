@@ -81,7 +81,9 @@ class GraphParser(ArcParser):
         trainer.train_pruner(self._linear_guide(trainer, "pruning", old), self.pruner)
         gold, dev = trainer.gold, trainer.held_out
         if trainer.level == logging.INFO:
-            self._survey_pruning("training", Words(gold.attributes, gold.spans, trainer.examples.treebank.heads))
+            self._survey_pruning(
+                "training", Words(gold.attributes, gold.spans, trainer.examples.treebank.heads)
+            )
         if dev:
             self._survey_pruning("dev", Words(dev.attributes, dev.spans, dev.treebank.heads))
         super().learn(trainer, old)

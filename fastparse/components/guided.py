@@ -83,7 +83,9 @@ class Guided(Component):
         """Get a guide for each task that has none, going on from the `old` one if there is one."""
         networks = mlp_guides(trainer, self.learner, old) if isinstance(self.learner, MLP) else {}
         waiting = [task for task in self.tasks if task not in self.guides]
-        trainer.train({task: networks.get(task) or self._linear_guide(trainer, task, old) for task in waiting})
+        trainer.train(
+            {task: networks.get(task) or self._linear_guide(trainer, task, old) for task in waiting}
+        )
 
     def learner_for(self, task: str) -> Learner:
         return self.learner
@@ -127,7 +129,9 @@ class Guided(Component):
 
     def state(self) -> State:
         arrays = {
-            f"{task}/{name}": array for task in self.tasks for name, array in self.guides[task].arrays().items()
+            f"{task}/{name}": array
+            for task in self.tasks
+            for name, array in self.guides[task].arrays().items()
         }
         values = {"templates": self._templates_name} | self._values()
         return State(values, {"templates": self.templates.source}, arrays)

@@ -34,7 +34,11 @@ class LanguageModelConfig(ParserConfig):
 
     @classmethod
     def of(cls, settings: Mapping[str, Any]) -> Self:
-        if (settings.get("decoder"), settings.get("learner"), settings.get("beam", 1)) != ("swap", "maxent", 1):
+        if (settings.get("decoder"), settings.get("learner"), settings.get("beam", 1)) != (
+            "swap",
+            "maxent",
+            1,
+        ):
             raise FastparseError("a language model takes the decoder swap, the learner maxent and no beam")
         return super().of(settings)
 

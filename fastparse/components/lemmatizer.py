@@ -54,7 +54,9 @@ class Lemmatizer(Editor):
         return lemma_items(treebank)
 
     @classmethod
-    def _made(cls, config: SequenceConfig, templates: TemplateSet, items: Items, dictionary: Dictionary) -> Self:
+    def _made(
+        cls, config: SequenceConfig, templates: TemplateSet, items: Items, dictionary: Dictionary
+    ) -> Self:
         labels = script_labels(items, "ways to make a lemma")
         return cls(config, templates, labels, dictionary, has_lemmas=any(items.answers))
 

@@ -95,7 +95,10 @@ class PhraseParser(Guided):
     def trainer(cls, plan: Plan, data: TrainingData) -> Trainer[Self]:
         assert plan.templates
         assert isinstance(plan.config, LearnedConfig)
-        trees, start = _trees_of(data.gold.train), plan.start if isinstance(plan.start, PhraseParser) else None
+        trees, start = (
+            _trees_of(data.gold.train),
+            plan.start if isinstance(plan.start, PhraseParser) else None,
+        )
         labels = chain_labels(trees, start.labels if start else ())
         if not 0 < len(labels) <= MAX_LABELS:
             raise FastparseError(
@@ -105,9 +108,16 @@ class PhraseParser(Guided):
         top, _ = Counter(tree.top for tree in trees).most_common(1)[0]
         model = cls(plan.config, plan.templates, labels, tags, top)
         words, phrases = model.encode(trees), as_phrases(trees, labels)
-        gold = Gold(np.asarray(words.attributes), np.asarray(words.spans), words.heads, words.labels, None, phrases)
+        gold = Gold(
+            np.asarray(words.attributes), np.asarray(words.spans), words.heads, words.labels, None, phrases
+        )
         held_out = _HeldOutPhrases(model, _trees_of(data.gold.dev)) if data.gold.dev else None
-        counts = {"sentences": len(trees), "words": gold.n_words, "phrases": len(phrases), "labels": len(labels)}
+        counts = {
+            "sentences": len(trees),
+            "words": gold.n_words,
+            "phrases": len(phrases),
+            "labels": len(labels),
+        }
         model.facts["data"] = counts
         log_counts("data", counts)
         return Trainer(model, gold, held_out, data.means)

@@ -51,7 +51,7 @@ class Reranker(Ensemble):
         batch = source.joined()
         candidates, everything = self._candidates(batch), np.ones(batch.n_words, bool)
         right = np.zeros(candidates.union.shape)  # by sentence and rank
-        for rank in range(right.shape[1]):
+        for rank in range(np.size(right, axis=1)):
             trees = self._joined([own[rank % len(own)] for own in candidates.trees])
             found = compare(gold, trees, everything)
             right[:, rank] = np.bincount(found.sentence, found.labelled)

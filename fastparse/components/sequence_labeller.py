@@ -56,7 +56,9 @@ class SequenceLabeller(Guided):
         return values
 
     def decoder(self, purpose: Purpose = "parse") -> LeftToRight:
-        return LeftToRight(self._scorer("labels", self._guide(purpose)), self._masks, self._shown, self._restart)
+        return LeftToRight(
+            self._scorer("labels", self._guide(purpose)), self._masks, self._shown, self._restart
+        )
 
     def _guide(self, purpose: Purpose) -> Guide:
         return self.guides["labels"]
@@ -95,7 +97,11 @@ class SequenceLabeller(Guided):
         dictionary = Dictionary.of(*_forms_and_tags(plan.templates, train))
         model = cls._made(plan.config, plan.templates, items, dictionary)
         n_labelled = sum(answer is not None for answer in items.answers)
-        model.facts["data"] = {"items": len(items.answers), "labelled": n_labelled, "labels": len(model.labels)}
+        model.facts["data"] = {
+            "items": len(items.answers),
+            "labelled": n_labelled,
+            "labels": len(model.labels),
+        }
         held_out = _HeldOutItems(model, cls._items(dev)) if dev else None
         return Trainer(model, model._gold(items, train), held_out, Means())
 
@@ -105,12 +111,16 @@ class SequenceLabeller(Guided):
 
     @classmethod
     @abstractmethod
-    def _made(cls, config: SequenceConfig, templates: TemplateSet, items: Items, dictionary: Dictionary) -> Self:
+    def _made(
+        cls, config: SequenceConfig, templates: TemplateSet, items: Items, dictionary: Dictionary
+    ) -> Self:
         """A component without guides, with the labels that these items call for."""
 
     def _gold(self, items: Items, treebank: Treebank) -> Gold:
         """Each stretch is looked up in a dictionary of the rest, or training would meet no unknown word."""
-        attributes = np.concatenate([hash_attributes(each, self.templates.attributes) for each in items.batches])
+        attributes = np.concatenate(
+            [hash_attributes(each, self.templates.attributes) for each in items.batches]
+        )
         if columns := _looked_up(self.templates):
             forms, tags = _forms_and_tags(self.templates, treebank)
             for low, high in itertools.pairwise(np.linspace(0, 1, _DICTIONARY_FOLDS + 1)):
@@ -161,5 +171,7 @@ def _forms_and_tags(templates: TemplateSet, treebank: Treebank) -> tuple[list[in
     """What the dictionary is made of: nothing, if no template looks into it."""
     if not _looked_up(templates):
         return [], []
-    forms = np.concatenate([hash_attributes(batch, [ATTRIBUTES["lower"]])[:, 0] for batch in treebank.batches])
+    forms = np.concatenate(
+        [hash_attributes(batch, [ATTRIBUTES["lower"]])[:, 0] for batch in treebank.batches]
+    )
     return forms.tolist(), treebank.column(Column.UPOS)

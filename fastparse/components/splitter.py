@@ -38,5 +38,7 @@ class Splitter(Editor):
         return token_items(treebank)
 
     @classmethod
-    def _made(cls, config: SequenceConfig, templates: TemplateSet, items: Items, dictionary: Dictionary) -> Self:
+    def _made(
+        cls, config: SequenceConfig, templates: TemplateSet, items: Items, dictionary: Dictionary
+    ) -> Self:
         return cls(config, templates, script_labels(items, "ways to split a token"), dictionary)

@@ -70,7 +70,9 @@ class Tagger(SequenceLabeller):
 
     @cached_property
     def _factors(self) -> Factors:
-        return Factors([[f"UPOS {upos}", f"XPOS {xpos}", *feats.split("|")] for upos, xpos, feats in self._fields])
+        return Factors(
+            [[f"UPOS {upos}", f"XPOS {xpos}", *feats.split("|")] for upos, xpos, feats in self._fields]
+        )
 
     @cached_property
     def _shown(self) -> NDArray[np.int32]:
@@ -106,7 +108,9 @@ class Tagger(SequenceLabeller):
         return super().trainer(plan, data)
 
     @classmethod
-    def _made(cls, config: SequenceConfig, templates: TemplateSet, items: Items, dictionary: Dictionary) -> Self:
+    def _made(
+        cls, config: SequenceConfig, templates: TemplateSet, items: Items, dictionary: Dictionary
+    ) -> Self:
         return cls(config, templates, items.commonest("combinations of UPOS, XPOS and FEATS"), dictionary)
 
     def predictions(self, data: TrainingData) -> Splits:

@@ -56,7 +56,9 @@ class Tokenizer(SequenceLabeller):
         return piece_items(treebank)
 
     @classmethod
-    def _made(cls, config: SequenceConfig, templates: TemplateSet, items: Items, dictionary: Dictionary) -> Self:
+    def _made(
+        cls, config: SequenceConfig, templates: TemplateSet, items: Items, dictionary: Dictionary
+    ) -> Self:
         has_spaces_in_words = BOUNDARIES[JOIN_OVER_SPACE] in items.answers
         labels = BOUNDARIES if has_spaces_in_words else BOUNDARIES[:JOIN_OVER_SPACE]
         return cls(config, templates, labels, dictionary)

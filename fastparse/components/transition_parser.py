@@ -7,11 +7,11 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from fastparse.components.component import Plan
 from fastparse.components.dependency_parser import DependencyParser, ParserConfig
 from fastparse.corpus.parses import Parses
 from fastparse.corpus.trees import lifted
 from fastparse.errors import FastparseError
-from fastparse.components.component import Plan
 from fastparse.learners.guide import Guide
 from fastparse.learners.labeller import Labeller
 from fastparse.learners.scorer import Scorer

@@ -44,7 +44,9 @@ class Vote(Ensemble):
         say = weights[:, None] * np.where(all_heads == heads, 1, _TIE_BREAKER)
         masks, at_root = self.labels.masks, (heads == 0).astype(int)
         # For each voter's label: the say of all who gave it, or -inf if it cannot stand there.
-        votes = np.stack([(say * (all_labels == own)).sum(axis=0) + masks[at_root, own] for own in all_labels])
+        votes = np.stack(
+            [(say * (all_labels == own)).sum(axis=0) + masks[at_root, own] for own in all_labels]
+        )
         labels = all_labels[votes.argmax(axis=0), np.arange(len(heads))]
         # Every voter may have had this word at the root, or none.
         labels = np.where(votes.max(axis=0) > -np.inf, labels, masks.argmax(axis=1)[at_root])

@@ -42,7 +42,9 @@ def check_all_used(chosen: Settings, plan: Plan) -> None:
             continue
         if name == "beam":
             family = DECODERS.get(decoder, decoder)
-            raise FastparseError(f"a beam is for the decoders arc-standard and swap, not for {family} decoders")
+            raise FastparseError(
+                f"a beam is for the decoders arc-standard and swap, not for {family} decoders"
+            )
         if name == "multi_root":
             raise FastparseError("--multi-root is for dependencies, and this trains on phrases")
         if name == "span_loss" and str(value).strip().lower() != "hinge":

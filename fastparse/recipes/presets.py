@@ -41,7 +41,12 @@ KINDS = {
     "phrase": "span-parser",
     "pcfg": "grammar-parser",
 }
-LSTMS = {"none": None, "pair-mlp": "bilstm-parser", "biaffine": "bilstm-parser", "generative": "language-model"}
+LSTMS = {
+    "none": None,
+    "pair-mlp": "bilstm-parser",
+    "biaffine": "bilstm-parser",
+    "generative": "language-model",
+}
 # For each learner, the families that it serves, with the hyperparameters that suit it there.
 LEARNERS: dict[str, dict[str, Settings]] = {
     "perceptron": {
@@ -88,7 +93,9 @@ def _spans(summary: str, learner: str, templates: str, **more: Any) -> Preset:
 def _lstm(summary: str, decoder: str, learner: str, templates: str, lstm: str, **more: Any) -> Preset:
     usual = {"rate": 0.002, "dropout": 0.3, "embedding": 128, "hidden": "192,192", "word_dropout": 1}
     search = {"candidates": 64, "least_ratio": 1e-300}  # hardly any pruning
-    return _parser(f"{summary}; needs PyTorch", decoder, learner, templates, lstm=lstm, **usual | search | more)
+    return _parser(
+        f"{summary}; needs PyTorch", decoder, learner, templates, lstm=lstm, **usual | search | more
+    )
 
 
 def _step(kind: str, learner: str, **settings: Any) -> Preset:
@@ -179,7 +186,10 @@ USUAL: dict[tuple[str, str | None], Preset] = {
     ("graph", None): _parser("", "graph", "hinge", "graph"),
     ("transition", None): PRESETS["fast"],
     ("phrase", None): PRESETS["cky"],
-    **{("phrase", learner): _spans("", learner, "spans") for learner in ("perceptron", "hinge", "maxent", "crf")},
+    **{
+        ("phrase", learner): _spans("", learner, "spans")
+        for learner in ("perceptron", "hinge", "maxent", "crf")
+    },
     ("pcfg", None): PRESETS["pcfg"],
     ("lstm", None): PRESETS["dozat2017"],
 }

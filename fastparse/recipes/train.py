@@ -76,7 +76,11 @@ def train(
     if vectors is not None:
         _check_has_network(plan)
     of_phrases = Layer.PHRASES in component_class(plan.kind).writes
-    given = {"--text": text, "--skip-invalid": skip_invalid, "--format conllu": checked_format(format) == "conllu"}
+    given = {
+        "--text": text,
+        "--skip-invalid": skip_invalid,
+        "--format conllu": checked_format(format) == "conllu",
+    }
     for flag, is_given in given.items():
         if is_given and of_phrases:
             raise FastparseError(f"{flag} is for dependencies, and this trains on phrases")

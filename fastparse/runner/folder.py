@@ -71,7 +71,9 @@ class Folder:
             if not self._is_finished(task):
                 self._waiting.append(task)
         ledger.begin()
-        left = [each for each, records in ledger.records.items() if each not in pairs and records[-1].is_outdated]
+        left = [
+            each for each, records in ledger.records.items() if each not in pairs and records[-1].is_outdated
+        ]
         if left:
             log.warning("%s: left from another model or other flags; such files: %d", left[0], len(left))
         if skipped := len(pairs) - len(self._waiting):

@@ -60,7 +60,9 @@ class Job(ABC):
             yield from self._annotated_batches(paths)
             return
         for path in paths:
-            yield from passages(display_name(path), read_text(path, self.options.encoding), self._boundaries())
+            yield from passages(
+                display_name(path), read_text(path, self.options.encoding), self._boundaries()
+            )
 
     def batches_of_text(self, text: str) -> Iterator[Batch]:
         return passages("<text>", text_blocks(text), self._boundaries())
@@ -113,7 +115,9 @@ class ConlluJob(Job):
             for index, batch in enumerate(read_batches(path, self.options.encoding)):
                 if index == 0 and width not in (0, batch.n_fields):
                     cause = f"{batch.n_fields} fields, after an input with {width}"
-                    raise error_at(batch.name, int(batch.lines[0]), f"{cause}; give each an output of its own")
+                    raise error_at(
+                        batch.name, int(batch.lines[0]), f"{cause}; give each an output of its own"
+                    )
                 width = batch.n_fields
                 yield batch
 

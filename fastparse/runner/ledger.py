@@ -118,6 +118,8 @@ def _record(line: bytes) -> tuple[str, Record] | None:
     match fields:
         case [str(name), str(path), str(state)] if not os.path.isabs(name):
             return name, Record(Origin(path, state), None)
-        case [str(name), str(path), str(state), int(size), int(time), int(checksum)] if not os.path.isabs(name):
+        case [str(name), str(path), str(state), int(size), int(time), int(checksum)] if not os.path.isabs(
+            name
+        ):
             return name, Record(Origin(path, state), Contents(size, time, checksum))
     return None

@@ -60,7 +60,8 @@ class Config:
 
 
 def _checked(field: dataclasses.Field[Any], value: Any) -> Any:
-    name, kind = field.name, type(field.default)
+    name = field.name
+    kind: Any = type(field.default)
     if isinstance(value, Typed):
         value = _converted(name, kind, value)
     if not isinstance(value, _ACCEPTED.get(kind, kind)):

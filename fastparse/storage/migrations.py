@@ -50,12 +50,16 @@ def _from_format_1(manifest: Manifest) -> Manifest:
 def _component_of_format_1(folder: str, stored: dict[str, Any]) -> Manifest:
     settings = {"lstm": "none", "span_loss": "hinge"} | entry(stored, "settings", dict[str, Any])
     facts = dict(entry(stored, "facts", dict[str, dict[str, Any]]))
-    kind = _KINDS_BY_DECODER[settings["decoder"]] if settings["lstm"] == "none" else _KINDS_BY_LSTM[settings["lstm"]]
+    kind = (
+        _KINDS_BY_DECODER[settings["decoder"]]
+        if settings["lstm"] == "none"
+        else _KINDS_BY_LSTM[settings["lstm"]]
+    )
     config = settings | {
         "pruner_weight": settings["trust"],
         "backwards": folder.startswith("member") and stored["backwards"],
     }
-    values = {name: stored[name] for name in ("labels", "tags", "top", "temperatures") if name in stored}
+    values: Manifest = {name: stored[name] for name in ("labels", "tags", "top", "temperatures") if name in stored}
     values["templates"] = settings["templates"]
     values["relies_on"] = [column for column, is_filled in facts.pop("columns", {}).items() if is_filled]
     if kind in _STEPS_OF_FORMAT_1:

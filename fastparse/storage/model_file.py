@@ -1,4 +1,4 @@
-"""The model file: a ZIP archive with a manifest in JSON, and a folder of texts and arrays for each component."""
+"""The model file: a ZIP archive with a JSON manifest, and a folder of texts and arrays for each component."""
 
 import io
 import itertools

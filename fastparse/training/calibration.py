@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastparse.corpus.batch import UNKNOWN
+from fastparse.corpus.labels import LabelSet
 from fastparse.corpus.parses import Parses
 from fastparse.graph.search import GraphSearch
-from fastparse.corpus.labels import LabelSet
 from fastparse.templates.words import Words
 from fastparse.training.tree_trainer import HeldOutTrees
 

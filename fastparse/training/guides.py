@@ -56,7 +56,9 @@ def embedding_table(
     gold, program = trainer.gold, trainer.model.tasks[task].program
     words = np.concatenate([gold.attributes[start:end] for start, end in gold.spans.tolist()])
     seen = words[:0] if seen is None else seen
-    table = make_embedding_table(program, words, seen, config.embedding, trainer.means.vectors, trainer.random)
+    table = make_embedding_table(
+        program, words, seen, config.embedding, trainer.means.vectors, trainer.random
+    )
     return table.added_to(old.arrays()) if old else table
 
 

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastparse.learners.classifiers import Columns, fit
-from fastparse.learners.recorder import Recorder
 from fastparse.learners.guide import Guide
+from fastparse.learners.recorder import Recorder
 from fastparse.settings.learners import SVM
 from fastparse.templates.glossary import Glossary
-from fastparse.training.tree_trainer import Model, TreeTrainer
 from fastparse.training.loop import on_dev
+from fastparse.training.tree_trainer import Model, TreeTrainer
 from fastparse.transition.oracle import ACTION_NAMES
 
 log = logging.getLogger(__name__)
@@ -60,7 +60,9 @@ class Instances(Generic[Model]):
 
     def compile(self, classifiers: dict[str, Any]) -> Model:
         guides: dict[str, Guide] = {
-            task: dataset._columns.compile(classifiers[task], dataset._classes, self._configs[task].table_bits)
+            task: dataset._columns.compile(
+                classifiers[task], dataset._classes, self._configs[task].table_bits
+            )
             for task, dataset in self.datasets.items()
         }
         model, held_out = self._trainer.model.with_guides(guides), self._trainer.held_out

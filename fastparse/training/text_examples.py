@@ -38,7 +38,9 @@ class Items(NamedTuple):
     @property
     def spans(self) -> NDArray[np.int32]:
         firsts = np.cumsum([0, *(batch.n_words for batch in self.batches[:-1])], dtype=np.int32)
-        return np.concatenate([batch.spans + first for batch, first in zip(self.batches, firsts, strict=True)])
+        return np.concatenate(
+            [batch.spans + first for batch, first in zip(self.batches, firsts, strict=True)]
+        )
 
     def commonest(self, what: str) -> list[str]:
         """The answers that become labels."""

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastparse.corpus.batch import UNKNOWN, Column
+from fastparse.corpus.labels import LabelSet
 from fastparse.corpus.treebank import Fault, Treebank
 from fastparse.corpus.trees import lifted, nonprojective
 from fastparse.errors import FastparseError
-from fastparse.corpus.labels import LabelSet
 
 MAX_LABELS = 4096
 

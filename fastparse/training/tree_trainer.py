@@ -44,7 +44,12 @@ class TreeTrainer(Trainer[Model], Generic[Model]):
     held_out: HeldOutTrees | None
 
     def __init__(
-        self, model: Model, examples: Examples, held_out: HeldOutTrees | None, means: Means, quiet: bool = False
+        self,
+        model: Model,
+        examples: Examples,
+        held_out: HeldOutTrees | None,
+        means: Means,
+        quiet: bool = False,
     ) -> None:
         gold = Gold(model.encode_all(examples.treebank), examples.spans, examples.heads, examples.labels)
         super().__init__(model, gold, held_out, means, quiet)

@@ -3,15 +3,15 @@
 import logging
 from collections.abc import Iterator, Sequence
 
+from fastparse.components.registry import component_class
 from fastparse.corpus.batch import Column
 from fastparse.corpus.treebank import Treebank
 from fastparse.drawing.text import columns
 from fastparse.errors import suggestion
-from fastparse.pipeline.compatibility import check_templates
+from fastparse.recipes.plans import single_plan
 from fastparse.recipes.presets import STEPS
 from fastparse.templates.atoms import Atom, Attribute, Template, template_text
 from fastparse.templates.template_set import TemplateSet, label_template
-from fastparse.training.overrides import choose_settings
 from fastparse.workbench.survey import Seen, survey
 
 log = logging.getLogger(__name__)
@@ -20,7 +20,8 @@ log = logging.getLogger(__name__)
 def check(templates: TemplateSet, paths: Sequence[str], encoding: str) -> Iterator[str]:
     """Lines to print. The warnings go to the log."""
     if templates.family in ("lstm", "pcfg"):
-        check_templates(choose_settings(None, templates), templates)
+        plan = single_plan(None, templates, {})
+        component_class(plan.kind).check_plan(plan)
     treebank, seen = survey(templates, paths, encoding) if paths else (None, {})
     rows, warnings = [["Line", "Values", "Template"]], []
     for section, written in templates.lines.items():

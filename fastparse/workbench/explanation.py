@@ -1,15 +1,15 @@
 """Which features weighed most in a linear model's decisions."""
 
-import dataclasses
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fastparse.components.dependency_parser import DependencyParser
 from fastparse.corpus.batch import Batch
+from fastparse.learners.guide import Guide
 from fastparse.learners.linear import WeightTable
 from fastparse.learners.recorder import Recorder
-from fastparse.pipeline.model import Model
 from fastparse.templates.glossary import Glossary
 from fastparse.templates.words import Words
 
@@ -17,15 +17,13 @@ SHOWN = 4  # features for a decision
 
 
 class Explainer:
-    """A decoder repeats its decisions to `listener`, whose guides only note the features."""
+    """A decoder repeats its decisions to a twin whose guides, `recorders`, only note the features."""
 
-    def __init__(self, model: Model, sentence: Batch, parsed: Words) -> None:
-        self._model, self._glossary = (
-            model,
-            Glossary([sentence], parsed.heads, parsed.labels, model.labels.names),
-        )
+    def __init__(self, model: DependencyParser, sentence: Batch, parsed: Words) -> None:
+        self._model = model
+        self._glossary = Glossary([sentence], parsed.heads, parsed.labels, model.labels.names)
         self._recorders = {name: Recorder(*task, with_atoms=True) for name, task in model.tasks.items()}
-        self.listener = dataclasses.replace(model, guides={**self._recorders})
+        self.recorders: dict[str, Guide] = {**self._recorders}
 
     def choice(self, task: str, names: Sequence[str], chosen: int, allowed: Sequence[int]) -> list[str]:
         """Each feature's weight for the chosen class, less that for the best other one."""
@@ -43,11 +41,11 @@ class Explainer:
             *self._lines(features),
         ]
 
-    def arc(self) -> list[str]:
+    def arc(self, pruner_weight: float) -> list[str]:
         """The weights of all the parts that one word's arc brings into its tree."""
         features = []
         for task in self._recorders:
-            share = self._model.settings.trust if task == "pruning" else 1
+            share = pruner_weight if task == "pruning" else 1
             for atoms, weights in self._heard(task):
                 features += [(share * weight, task, t, atoms) for t, weight in enumerate(weights[:, 0])]
         return [f"score: {sum(feature[0] for feature in features):+.2f}", *self._lines(features)]

@@ -10,18 +10,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fastparse.components.dependency_parser import DependencyParser
 from fastparse.corpus.batch import Column
 from fastparse.corpus.treebank import Treebank
 from fastparse.learners.guide import Guide
-from fastparse.pipeline.component import Task
-from fastparse.pipeline.model import Model
 from fastparse.recipes.presets import LEARNERS
 from fastparse.templates.atoms import Template
 from fastparse.templates.part_kinds import part_kind
 from fastparse.templates.template_set import TemplateSet, conjunction, parse_templates
 from fastparse.templates.words import Words
-from fastparse.training.learning import learn
-from fastparse.training.loop import folds
+from fastparse.training.loop import Task, folds
 from fastparse.training.tree_trainer import TreeTrainer
 from fastparse.transition.greedy import Greedy
 from fastparse.workbench.residuals import Residuals
@@ -73,7 +71,7 @@ class _Spy(Guide):
 
 
 def propose(
-    trainer: TreeTrainer, templates: TemplateSet, counts: dict[str, int], deadline: float
+    trainer: TreeTrainer[DependencyParser], templates: TemplateSet, counts: dict[str, int], deadline: float
 ) -> dict[str, list[Template]]:
     """For the sections "main" and "@labels", up to so many new templates, the best first."""
     pool = _pool(templates.family, trainer.examples.treebank)
@@ -111,12 +109,12 @@ def _pool(family: str, treebank: Treebank) -> TemplateSet:
 
 
 def _watch(
-    trainer: TreeTrainer,
+    trainer: TreeTrainer[DependencyParser],
     known: TemplateSet,
     watched: TemplateSet,
     seen: NDArray[np.int32],
     unseen: NDArray[np.int32],
-) -> tuple[Model, dict[str, _Spy]]:
+) -> tuple[DependencyParser, dict[str, _Spy]]:
     """Maxent stands in for the learner, since its gradient says how near each decision came to a mistake."""
     maxent: dict[str, Any] = LEARNERS["maxent"][known.family] | {
         "seed": trainer.random.integers(1 << 31),
@@ -124,9 +122,9 @@ def _watch(
         "epochs": _EPOCHS,
         "beam": 1,
     }
-    settings = dataclasses.replace(trainer.model.settings, **maxent)
-    trained = learn(trainer.twin(seen, settings=settings, templates=known))
-    model = dataclasses.replace(trained, templates=watched)
+    trained = trainer.model.untrained(config=trainer.model.config.changed(**maxent), templates=known)
+    trained.learn(trainer.twin(trained, seen), {})
+    model = trained.untrained(templates=watched)
     spies = {
         name: _Spy(task, trained.tasks[name], trained.guides[name])
         for name, task in model.tasks.items()

@@ -1,25 +1,28 @@
 """What each template sees in a treebank."""
 
-import dataclasses
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from fastparse.components.graph_parser import GraphParser
+from fastparse.components.registry import component_class
+from fastparse.components.sequence_labeller import SequenceLabeller
+from fastparse.components.span_parser import SpanParser
+from fastparse.components.transition_parser import TransitionParser
 from fastparse.corpus.brackets import read_treebank
 from fastparse.corpus.treebank import Treebank
 from fastparse.learners.recorder import Recorder
 from fastparse.phrase.forest import as_batch
-from fastparse.recipes.presets import STEPS
+from fastparse.recipes.plans import single_plan, step_plans
 from fastparse.templates.atoms import SCOPES, Atom, Template
 from fastparse.templates.attributes import hash_attributes
 from fastparse.templates.template_set import TemplateSet
-from fastparse.templates.words import SPECIAL_VALUES, Words
-from fastparse.training.overrides import choose_settings
-from fastparse.training.phrase_trainer import PhraseTrainer
-from fastparse.training.step_training import step_trainer
+from fastparse.templates.words import SPECIAL_VALUES
+from fastparse.training.data import TrainingData
 from fastparse.training.loop import Trainer
-from fastparse.training.tree_trainer import TreeTrainer
+
+_Recording = tuple[Trainer[Any], dict[str, Recorder]]
 
 
 class Seen(NamedTuple):
@@ -38,31 +41,46 @@ def survey(
         treebank = Treebank.read(paths, encoding)
     if templates.family in ("lstm", "pcfg"):
         return treebank, _survey_words(templates, treebank)
-    if templates.family != "phrase":
-        return treebank, _survey_decisions(*_record(templates, treebank))
-    trainer = PhraseTrainer(choose_settings(None, templates, learner="crf"), templates, trees)
-    recorders = {name: Recorder(*task, with_atoms=True) for name, task in trainer.model.tasks.items()}
-    trainer.model.guides = {**recorders}
-    for search in (trainer.model.pruner(), trainer.model.decoder()):
-        search.learn(trainer.words(trainer.gold.spans))
-    return treebank, _survey_decisions(trainer, recorders)
+    recording = _record_spans if templates.family == "phrase" else _record_items
+    if templates.family in ("transition", "graph"):
+        recording = _record_trees
+    return treebank, _survey_decisions(*recording(templates, TrainingData.of(treebank, skip_invalid=True)))
 
 
-def _record(templates: TemplateSet, treebank: Treebank) -> tuple[Trainer[Any], dict[str, Recorder]]:
-    if templates.family in STEPS:
-        return (step := step_trainer(templates, treebank, None, seed=1)), step.record(with_atoms=True)
-    graph = templates.family == "graph"
-    multi_root = bool((treebank.heads == 0).sum() > len(treebank.spans))
-    settings = choose_settings(None, templates, decoder="mst" if graph else None, multi_root=multi_root)
-    trainer = TreeTrainer.of(settings, templates, treebank, skip_invalid=True)
-    if not graph:
-        return trainer, trainer.record(with_atoms=True)
-    attributes, spans, heads, labels, _ = trainer.gold
-    recorders = {name: Recorder(*task, with_atoms=True) for name, task in trainer.model.tasks.items()}
-    whole = spans[[heads[start:end].min() >= 0 for start, end in spans.tolist()]]
-    listener = dataclasses.replace(trainer.model, guides={**recorders}).graph_search("record")
-    listener.teach_gold_parts(Words(attributes, whole, heads, labels))
+def _record_items(templates: TemplateSet, data: TrainingData) -> _Recording:
+    (plan,) = (
+        each for each in step_plans({templates.family: templates}, {}) if each.kind == templates.family
+    )
+    step = component_class(plan.kind)
+    assert issubclass(step, SequenceLabeller)
+    trainer = step.trainer(plan, data)
+    return trainer, trainer.record(with_atoms=True)
+
+
+def _record_spans(templates: TemplateSet, data: TrainingData) -> _Recording:
+    trainer = SpanParser.trainer(single_plan(None, templates, {"learner": "crf"}), data)
+    recorders = _recorders(trainer)
+    listener = trainer.model.with_guides({**recorders})
+    for search in (listener.pruner(), listener.decoder()):
+        search.learn(trainer.gold.words(trainer.gold.spans))
     return trainer, recorders
+
+
+def _record_trees(templates: TemplateSet, data: TrainingData) -> _Recording:
+    treebank = data.gold.train
+    chosen = {"multi_root": bool((treebank.heads == 0).sum() > len(treebank.spans))}
+    if templates.family == "transition":
+        transitions = TransitionParser.trainer(single_plan(None, templates, chosen), data)
+        return transitions, transitions.record(with_atoms=True)
+    trainer = GraphParser.trainer(single_plan(None, templates, {"decoder": "mst", **chosen}), data)
+    recorders, heads, spans = _recorders(trainer), trainer.examples.heads, trainer.examples.spans
+    whole = spans[[heads[start:end].min() >= 0 for start, end in spans.tolist()]]
+    trainer.model.with_guides({**recorders}).decoder("record").teach_gold_parts(trainer.gold.words(whole))
+    return trainer, recorders
+
+
+def _recorders(trainer: Trainer[Any]) -> dict[str, Recorder]:
+    return {name: Recorder(task.program, task.n_classes, True) for name, task in trainer.model.tasks.items()}
 
 
 def _survey_decisions(

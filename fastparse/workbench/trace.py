@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fastparse.components.component import Workspace
+from fastparse.components.graph_parser import GraphParser
+from fastparse.components.pipeline import Pipeline
+from fastparse.components.transition_parser import TransitionParser
 from fastparse.corpus.batch import UNKNOWN, Batch, Column
 from fastparse.corpus.reader import composed, rescanned
 from fastparse.drawing.figure import MAX_WORDS
 from fastparse.drawing.text import columns, visible
 from fastparse.errors import FastparseError
-from fastparse.graph.search import GraphSearch
-from fastparse.pipeline.model import Model
-from fastparse.storage.model_file import Pipeline
-from fastparse.pipeline.preprocessing import tag
+from fastparse.settings.options import Options
 from fastparse.templates.words import Words
-from fastparse.transition.greedy import Greedy
 from fastparse.transition.oracle import ACTION_NAMES, derivation
 from fastparse.transition.state import Action, Configuration
 from fastparse.workbench.explanation import Explainer
@@ -33,15 +33,20 @@ def trace(
     path: str, number: int | None, pipeline: Pipeline | None, explain: bool, encoding: str
 ) -> Iterator[str]:
     model = pipeline.parser if pipeline else None
-    if not isinstance(model, Model | None) or (model and model.settings.has_lstm):
+    if not isinstance(model, TransitionParser | GraphParser | None):
         raise FastparseError("a trace follows one dependency model over templates, such as fast or crf")
-    if explain and (not model or model.settings.is_neural):
+    if explain and (not model or model.learner.is_neural):
         raise FastparseError("--explain needs a linear model after -m, such as one of the preset fast or crf")
     for count, sentence in numbered(path, number, encoding):
         sentence.refuse_longer(MAX_WORDS, f"a trace takes {MAX_WORDS}")
-        if pipeline and pipeline.steps:
-            sentence = tag(pipeline.steps, rescanned(sentence, sentence.conllu()), retag=False)
-        rows = list(_of_model(composed(sentence), model, explain) if model else _of_oracle(sentence))
+        if pipeline and model:
+            sentence = composed(rescanned(sentence, sentence.conllu()))
+            if steps := pipeline.components[:-1]:
+                sentence = Pipeline(steps).annotate(sentence, Workspace(Options()))
+        if isinstance(model, GraphParser):
+            rows = list(_of_graph_parser(sentence, model, explain))
+        else:
+            rows = list(_of_transition_parser(sentence, model, explain) if model else _of_oracle(sentence))
         lines = [f"Sentence {count}"]
         for line, row in zip(columns([row.cells for row in rows], right=[0]), rows, strict=True):
             lines += [line, *(f"        {visible(reason)}" for reason in row.reasons)]
@@ -58,21 +63,23 @@ def _of_oracle(sentence: Batch) -> Iterator[_Row]:
     return _transitions(sentence, sentence.column(Column.DEPREL), ((action, []) for action, _, _ in moves))
 
 
-def _of_model(sentence: Batch, model: Model, explain: bool) -> Iterator[_Row]:
+def _of_graph_parser(sentence: Batch, model: GraphParser, explain: bool) -> Iterator[_Row]:
+    model.decoder().parse(words := Words(model.encode(sentence), sentence.spans))
+    explainer, forms = Explainer(model, sentence, words), ["ROOT", *sentence.column(Column.FORM)]
+    listener = model.with_guides(explainer.recorders).decoder("record")
+    yield _Row(["", "Arc"], [])
+    for word, (head, label) in enumerate(zip(words.heads.tolist(), words.labels.tolist(), strict=True), 1):
+        listener.teach_gold_parts(words, word)
+        reasons = explainer.arc(model.config.pruner_weight) if explain else []
+        yield _Row([str(word), f"{model.labels.names[label]}({forms[head]} → {forms[word]})"], reasons)
+
+
+def _of_transition_parser(sentence: Batch, model: TransitionParser, explain: bool) -> Iterator[_Row]:
     decoder, words = model.decoder(), Words(model.encode(sentence), sentence.spans)
     decoder.parse(words)
     explainer, names = Explainer(model, sentence, words), model.labels.names
-    listener, labels = explainer.listener.decoder("record"), [names[label] for label in words.labels]
-    if isinstance(listener, GraphSearch):
-        forms = ["ROOT", *sentence.column(Column.FORM)]
-        yield _Row(["", "Arc"], [])
-        for word, head in enumerate(words.heads.tolist(), 1):
-            listener.teach_gold_parts(words, word)
-            reasons = explainer.arc() if explain else []
-            yield _Row([str(word), f"{labels[word - 1]}({forms[head]} → {forms[word]})"], reasons)
-        return
-    assert isinstance(listener, Greedy)
-    assert not isinstance(decoder, GraphSearch)
+    listener = model.with_guides(explainer.recorders).decoder("record")
+    labels = [names[label] for label in words.labels]
 
     def reasons_for(action: int, legal: list[int], label: int) -> list[str]:
         below_root = names[label] in model.labels.below_root and len(legal) - (Action.SHIFT in legal) == 1

@@ -5,7 +5,6 @@ lines, and a regression over all the trials estimates each line's worth. Lines a
 sampling, so the trials move towards the best file while doubtful lines are still tried both ways.
 """
 
-import dataclasses
 import logging
 import time
 from typing import NamedTuple
@@ -13,12 +12,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fastparse.components.component import Plan
+from fastparse.components.dependency_parser import DependencyParser
+from fastparse.components.registry import component_class
 from fastparse.drawing.text import columns
 from fastparse.errors import FastparseError
-from fastparse.pipeline.model import Model
+from fastparse.settings.learners import LearnedConfig, Linear
 from fastparse.templates.template_set import TemplateSet
 from fastparse.templates.words import Words
-from fastparse.training.learning import learn
 from fastparse.training.loop import folds
 from fastparse.training.tree_trainer import HeldOutTrees, TreeTrainer
 from fastparse.workbench.draft import Draft
@@ -42,12 +43,20 @@ class _Trial(NamedTuple):
     nanoseconds: float  # for a word
 
 
+def tunable_class(plan: Plan) -> type[DependencyParser]:
+    parser_class = component_class(plan.kind)
+    if not issubclass(parser_class, DependencyParser):
+        decoder = plan.config.settings()["decoder"]
+        raise FastparseError(f"this takes a dependency parser, and the decoder {decoder} is for phrases")
+    if not (isinstance(plan.config, LearnedConfig) and isinstance(plan.config.learner, Linear)):
+        raise FastparseError(
+            "tuning trains hundreds of models, so it needs a quick learner; try the preset fast"
+        )
+    return parser_class
+
+
 class Tuner:
-    def __init__(self, trainer: TreeTrainer, seconds: float) -> None:
-        if trainer.model.settings.is_neural or trainer.model.settings.learner == "svm":
-            raise FastparseError(
-                "tuning trains hundreds of models, so it needs a quick learner; try the preset fast"
-            )
+    def __init__(self, trainer: TreeTrainer[DependencyParser], seconds: float) -> None:
         if len(trainer.examples.spans) < 2 * _FOLDS:
             raise FastparseError(f"tuning needs at least {2 * _FOLDS} training sentences")
         assert trainer.held_out
@@ -101,7 +110,7 @@ class Tuner:
         """Judged on dev and on a fold of the training data, as dev alone is soon overfitted."""
         trainer, fold = self._trainer, len(self._trials) % _FOLDS
         seen, unseen = folds(trainer.examples.spans, _FOLDS)[fold]
-        epochs = min(_EPOCHS, trainer.model.settings.epochs)
+        epochs = min(_EPOCHS, trainer.model.config.settings()["epochs"])
         model = self._train(self._draft.templates(kept.tolist()), seen, seed=len(self._trials), epochs=epochs)
         dev = HeldOutTrees(model, self._dev.treebank, self._dev.spans)
         tests = [dev.compare(model), HeldOutTrees(model, trainer.examples.treebank, unseen).compare(model)]
@@ -114,9 +123,11 @@ class Tuner:
         dev = HeldOutTrees(model, self._dev.treebank, self._dev.spans)
         return dev.scores(model)["LAS"], _nanoseconds(model, dev)
 
-    def _train(self, templates: TemplateSet, spans: NDArray[np.int32], **changes: int) -> Model:
-        settings = dataclasses.replace(self._trainer.model.settings, **changes)  # type: ignore[arg-type]
-        return learn(self._trainer.twin(spans, settings=settings, templates=templates))
+    def _train(self, templates: TemplateSet, spans: NDArray[np.int32], **changes: int) -> DependencyParser:
+        original = self._trainer.model
+        model = original.untrained(config=original.config.changed(**changes), templates=templates)
+        model.learn(self._trainer.twin(model, spans), {})
+        return model
 
     def _worth(self) -> Effects:
         """In LAS. Heads and labels are judged apart, so that neither's noise hides the other's effects."""
@@ -183,7 +194,7 @@ class Tuner:
         return np.array([line.number > 0 for line in self._draft.lines])
 
 
-def _nanoseconds(model: Model, dev: HeldOutTrees) -> float:
+def _nanoseconds(model: DependencyParser, dev: HeldOutTrees) -> float:
     decoder, words, started = model.decoder(), Words(dev.attributes, dev.spans), time.thread_time()
     decoder.parse(words)
     return 1e9 * (time.thread_time() - started) / int(dev.used.sum())

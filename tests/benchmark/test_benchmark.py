@@ -4,15 +4,15 @@ import json
 
 import numpy as np
 import pytest
+from fastparse.training.configuration import configure
 from support import SAMPLE, noise_treebank, run
 
 import fastparse
 from fastparse.analysis.bootstrap import Tally, interval
 from fastparse.benchmark import runs
 from fastparse.benchmark.contestants import line_up
-from fastparse.templates.template_set import load_templates
-from fastparse.training.configuration import configure
 from fastparse.recipes.presets import PRESETS
+from fastparse.templates.template_set import load_templates
 
 
 @pytest.fixture

@@ -6,14 +6,14 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from fastparse.pipeline.model import Model
+from fastparse.pipeline.settings import Settings
 from support import all_trees, conllu, is_projective, is_tree
 
 from fastparse import Sentence
+from fastparse.corpus.labels import LabelSet
 from fastparse.corpus.parses import Parses
 from fastparse.learners.guide import Guide
-from fastparse.corpus.labels import LabelSet
-from fastparse.pipeline.model import Model
-from fastparse.pipeline.settings import Settings
 from fastparse.sentence import as_batch
 from fastparse.templates.atoms import template_text
 from fastparse.templates.template_set import parse_templates

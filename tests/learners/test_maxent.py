@@ -2,14 +2,14 @@ import random
 
 import numpy as np
 import pytest
+from fastparse.pipeline.model import Model
+from fastparse.pipeline.settings import Settings
 from sklearn.linear_model import LogisticRegression
 from support import conllu
 
 import fastparse
-from fastparse.learners.guide import Guide
 from fastparse.corpus.labels import LabelSet
-from fastparse.pipeline.model import Model
-from fastparse.pipeline.settings import Settings
+from fastparse.learners.guide import Guide
 from fastparse.scikit import Instances
 from fastparse.sentence import as_batch
 from fastparse.templates.template_set import parse_templates

@@ -5,11 +5,11 @@ import signal
 import socket
 
 import pytest
+from fastparse.pipeline import jobs
 from support import PHRASES, SAMPLE, noise_treebank, run
 
 import fastparse
 from fastparse.corpus import reader
-from fastparse.pipeline import jobs
 
 distributed = pytest.importorskip("distributed")
 

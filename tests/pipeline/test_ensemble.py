@@ -5,19 +5,19 @@ import zipfile
 
 import numpy as np
 import pytest
+from fastparse.pipeline.annotation import Annotator
+from fastparse.pipeline.ensemble import Vote
 from hypothesis import given
 from hypothesis import strategies as st
 from support import SAMPLE, all_trees, assert_valid_trees, conllu, noise_treebank, random_tree, run
 
 import fastparse
 from fastparse import FastparseError
+from fastparse.corpus.labels import LabelSet
 from fastparse.corpus.mirror import Mirror
 from fastparse.corpus.parses import Trees
 from fastparse.corpus.treebank import Treebank
 from fastparse.graph.voting import elect
-from fastparse.pipeline.annotation import Annotator
-from fastparse.pipeline.ensemble import Vote
-from fastparse.corpus.labels import LabelSet
 from fastparse.templates.words import Words
 
 

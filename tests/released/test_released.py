@@ -7,16 +7,16 @@ from pathlib import Path
 
 import click
 import pytest
+from fastparse.pipeline.settings import CHOICES, DECODERS, HYPERPARAMETERS, LEARNERS
 from support import needs_torch, run
 
 import fastparse
 from fastparse import decode, scikit
 from fastparse.cli.main import cli
-from fastparse.pipeline.settings import CHOICES, DECODERS, HYPERPARAMETERS, LEARNERS
+from fastparse.recipes.presets import SUMMARIES
 from fastparse.sentence import as_batch
 from fastparse.templates.attributes import hash_attributes
 from fastparse.templates.template_set import load_templates, shipped_names
-from fastparse.recipes.presets import SUMMARIES
 
 HERE = Path(__file__).parent
 MAKER = runpy.run_path(HERE / "make.py")

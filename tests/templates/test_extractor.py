@@ -7,14 +7,14 @@ import unicodedata
 
 import numpy as np
 import pytest
+from fastparse.pipeline.model import Model
+from fastparse.pipeline.settings import Settings
 from support import random_tree
 
 from fastparse import Sentence
+from fastparse.corpus.labels import LabelSet
 from fastparse.corpus.reader import composed
 from fastparse.learners.guide import Guide
-from fastparse.corpus.labels import LabelSet
-from fastparse.pipeline.model import Model
-from fastparse.pipeline.settings import Settings
 from fastparse.sentence import as_batch
 from fastparse.templates.atoms import template_text
 from fastparse.templates.template_set import load_templates, parse_templates

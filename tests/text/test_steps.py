@@ -10,9 +10,9 @@ import fastparse
 from fastparse import FastparseError, Sentence
 from fastparse.learners.factored import Factored, Factors
 from fastparse.learners.guide import Guide
-from fastparse.storage.model_file import BUNDLED
 from fastparse.sentence import as_batch
 from fastparse.simd.dispatch import available_tiers
+from fastparse.storage.model_file import BUNDLED
 from fastparse.templates.template_set import parse_templates
 from fastparse.templates.words import Words
 from fastparse.text.edits import Edits

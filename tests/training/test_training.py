@@ -2,13 +2,13 @@ import io
 import os
 
 import pytest
+from fastparse.pipeline.settings import HYPERPARAMETERS, STEPS
 from support import PHRASES, SAMPLE, assert_valid_trees, conllu, needs_torch, noise_treebank
 
 import fastparse
-from fastparse.storage.model_file import fingerprint, write_model
-from fastparse.pipeline.settings import HYPERPARAMETERS, STEPS
-from fastparse.templates.template_set import load_templates, shipped_names
 from fastparse.recipes.presets import PRESETS
+from fastparse.storage.model_file import fingerprint, write_model
+from fastparse.templates.template_set import load_templates, shipped_names
 
 
 def model_bytes(path, **flags):

@@ -5,13 +5,13 @@ import random
 
 import numpy as np
 import pytest
+from fastparse.pipeline.model import Model
+from fastparse.pipeline.settings import Settings
 from support import all_trees, conllu
 
 from fastparse import Sentence
-from fastparse.learners.guide import Guide
 from fastparse.corpus.labels import LabelSet
-from fastparse.pipeline.model import Model
-from fastparse.pipeline.settings import Settings
+from fastparse.learners.guide import Guide
 from fastparse.sentence import as_batch
 from fastparse.templates.template_set import parse_templates
 from fastparse.templates.words import Words

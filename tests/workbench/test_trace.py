@@ -4,8 +4,8 @@ import pytest
 from support import INPUTS, SAMPLE, conllu, noise_treebank, run, word_rows
 
 import fastparse
-from fastparse.storage.model_file import BUNDLED
 from fastparse.sentence import as_batch
+from fastparse.storage.model_file import BUNDLED
 from fastparse.templates.words import Words
 from fastparse.workbench import explanation
 
