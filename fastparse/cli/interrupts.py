@@ -5,19 +5,32 @@ import signal
 import sys
 import threading
 import time
+from types import FrameType
 
-from fastparse.corpus.files import remove_unfinished
+from fastparse.corpus.temporary import remove_unfinished
 
 _GRACE_SECONDS = 0.5
 
 
 def stop_promptly() -> None:
     """Python handles a signal only once a kernel returns. A watchdog hears it at once, and sets a limit."""
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    signal.signal(signal.SIGTERM, _unwind)
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+        signal.signal(signal.SIGINT, _unwind)
     heard, told = os.pipe()
     os.set_blocking(told, False)
     signal.set_wakeup_fd(told)
     threading.Thread(target=_watch, args=[heard], daemon=True).start()
+
+
+def _unwind(number: int, frame: FrameType | None) -> None:
+    # The exception can land anywhere. An extension that is being imported turns it into an ImportError,
+    # and a finaliser prints it. Neither is a fault to report.
+    sys.excepthook = lambda *_: None
+    sys.unraisablehook = lambda _: None
+    if number == signal.SIGINT:
+        raise KeyboardInterrupt
+    sys.exit(128 + number)
 
 
 def _watch(heard: int) -> None:

@@ -3,6 +3,7 @@
 import contextlib
 import errno
 import gzip
+import io
 import lzma
 import os
 import shutil
@@ -12,11 +13,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, cast
 
+from fastparse.corpus.temporary import is_temporary, temporary_file
+from fastparse.corpus.xz import XzReader
 from fastparse.errors import FastparseError
 
 FilePath = str | os.PathLike[str]
 STANDARD_STREAM = "-"
-_unfinished: set[Path] = set()
 
 
 def as_paths(given: FilePath | Iterable[FilePath]) -> list[FilePath]:
@@ -30,9 +32,11 @@ def display_name(path: FilePath) -> str:
 @contextlib.contextmanager
 def open_input(path: FilePath) -> Iterator[IO[bytes]]:
     if path == STANDARD_STREAM:
+        if sys.stdin is None:
+            raise FastparseError("standard input is closed; name an input file")
         yield sys.stdin.buffer
         return
-    with open(path, "rb") as raw, _compressed(raw, path, "rb") as stream:
+    with open(path, "rb") as raw, _decompressing(raw, path) as stream:
         try:
             yield stream
         except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:
@@ -42,10 +46,12 @@ def open_input(path: FilePath) -> Iterator[IO[bytes]]:
 @contextlib.contextmanager
 def open_output(path: FilePath) -> Iterator[IO[bytes]]:
     if path == STANDARD_STREAM:
+        if sys.stdout is None:
+            raise FastparseError("standard output is closed")
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
-    with replace_atomically(path) as raw, _compressed(raw, path, "wb") as stream:
+    with replace_atomically(path) as raw, compressing(raw, path) as stream:
         yield stream
 
 
@@ -59,21 +65,18 @@ def replace_atomically(path: FilePath) -> Iterator[IO[bytes]]:
             yield stream
         return
     target = Path(os.path.realpath(path))
-    temporary = target.with_name(f".fastparse-{os.urandom(6).hex()}.tmp")
-    _unfinished.add(temporary)
     try:
-        with open(temporary, "xb") as stream:
-            if target.exists():
-                shutil.copymode(target, temporary)
+        with temporary_file(target.parent) as stream:
+            # This also refuses a name that is too long, before any work is done.
+            with contextlib.suppress(FileNotFoundError):
+                shutil.copymode(target, stream.name)
             yield stream
-        temporary.replace(target)
+            stream.close()  # a full disk may show only now
+            os.replace(stream.name, target)
     except OSError as error:
-        if error.filename == str(temporary) or error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        if is_temporary(error.filename) or error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             error.filename = os.fspath(path)
         raise
-    finally:
-        temporary.unlink(missing_ok=True)
-        _unfinished.discard(temporary)
 
 
 def refuse_to_overwrite(output: FilePath, inputs: Iterable[FilePath | None]) -> None:
@@ -86,16 +89,20 @@ def refuse_to_overwrite(output: FilePath, inputs: Iterable[FilePath | None]) -> 
         raise FastparseError(f"{output}: the output would replace an input with a file of another kind")
 
 
-def remove_unfinished() -> None:
-    """For a process that must end without unwinding."""
-    for temporary in list(_unfinished):
-        temporary.unlink(missing_ok=True)
-
-
-def _compressed(raw: IO[bytes], path: FilePath, mode: str) -> contextlib.AbstractContextManager[IO[bytes]]:
+def compressing(raw: IO[bytes], path: FilePath) -> contextlib.AbstractContextManager[IO[bytes]]:
+    """A stream that writes to `raw`, compressed as the extension of `path` asks. It leaves `raw` open."""
     suffix = Path(path).suffix.lower()
     if suffix == ".gz":  # no name and no time in the header, so that equal text gives equal bytes
-        return cast(IO[bytes], gzip.GzipFile("", mode, compresslevel=6, fileobj=raw, mtime=0))
+        return cast(IO[bytes], gzip.GzipFile("", "wb", compresslevel=6, fileobj=raw, mtime=0))
     if suffix == ".xz":
-        return lzma.LZMAFile(raw, mode)
+        return lzma.LZMAFile(raw, "wb")
+    return contextlib.nullcontext(raw)
+
+
+def _decompressing(raw: IO[bytes], path: FilePath) -> contextlib.AbstractContextManager[IO[bytes]]:
+    suffix = Path(path).suffix.lower()
+    if suffix == ".gz":
+        return cast(IO[bytes], gzip.GzipFile("", "rb", fileobj=raw))
+    if suffix == ".xz":
+        return io.BufferedReader(XzReader(raw))
     return contextlib.nullcontext(raw)
