@@ -22,12 +22,15 @@ def text_blocks(text: str) -> Iterator[str]:
 
 
 def _decoded(blocks: Iterator[bytes], name: str, encoding: str) -> Iterator[str]:
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(checked_encoding(encoding))(), True)
+    codec = checked_encoding(encoding)
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(codec)(), True)
     line, at_end = 1, False
     while not at_end:
         at_end = not (block := next(blocks, b""))
         try:
             text = decoder.decode(block, at_end)
+            if codec != "utf-8":
+                text.encode()  # refuses lone surrogates, which some decoders let through
         except UnicodeError as error:
             raise undecodable(error, name, line, encoding) from None
         if "\0" in text:

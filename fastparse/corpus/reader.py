@@ -14,6 +14,7 @@ from fastparse.errors import FastparseError, error_at
 
 BLOCK_BYTES = 1 << 20
 MAX_SENTENCE_BYTES = 1 << 24
+_COMPRESSED_STARTS = {b"\x1f\x8b": ("gzip", ".gz"), b"\xfd7zXZ\0": ("xz", ".xz")}
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +57,8 @@ def _scan(read: Callable[[int], bytes], name: str, encoding: str) -> Iterator[Ba
     at_end = False
     while not at_end:
         # An unfinished sentence is scanned again, so doubling the read keeps a long one linear.
-        block = read(max(BLOCK_BYTES, len(pending)))
+        # A read stays so far below the limit that, in any encoding, only that sentence can pass it.
+        block = read(min(max(BLOCK_BYTES, len(pending)), MAX_SENTENCE_BYTES // 4))
         at_end = not block
         try:
             text = pending + (decoder.decode(block, at_end).encode() if decoder else block)
@@ -66,17 +68,22 @@ def _scan(read: Callable[[int], bytes], name: str, encoding: str) -> Iterator[Ba
                 text.decode()
         except UnicodeError as error:
             raise undecodable(error, name, scanner.line + pending.count(b"\n") + 1, encoding) from None
+        first_line = scanner.line + 1
         batch, taken = scanner.scan(text)
         pending = text[taken:]
+        if taken > MAX_SENTENCE_BYTES and len(batch.conllu(0, 1)) > MAX_SENTENCE_BYTES:
+            raise _too_long(name, first_line)
         if batch.n_sentences:
             yield batch
         if len(pending) > MAX_SENTENCE_BYTES:
-            cause = (
-                f"no sentence ends within {MAX_SENTENCE_BYTES >> 20} MiB; CoNLL-U has a blank line after each"
-            )
-            raise error_at(name, scanner.line + 1, cause)
+            raise _too_long(name, scanner.line + 1)
     if scanner.stray:
         log.warning("%s:%d: no sentence follows this comment, so it is dropped", name, scanner.stray)
+
+
+def _too_long(name: str, line: int) -> FastparseError:
+    cause = f"no sentence ends within {MAX_SENTENCE_BYTES >> 20} MiB; CoNLL-U has a blank line after each"
+    return error_at(name, line, cause)
 
 
 def checked_encoding(encoding: str) -> str:
@@ -104,7 +111,19 @@ def _is_utf8(text: bytes) -> bool:
 
 
 def undecodable(error: UnicodeError, name: str, line: int, encoding: str) -> FastparseError:
+    """`line` is where the text starts that gave the error."""
+    if isinstance(error, UnicodeEncodeError):  # UTF-7, for one, can spell what UTF-8 cannot
+        line += error.object.count("\n", 0, error.start)
+        code = f"U+{ord(error.object[error.start]):04X}"
+        cause = (
+            f"read as {encoding.upper()}, this line has {code}, half of a surrogate pair; check --encoding"
+        )
+        return error_at(name, line, cause)
     if isinstance(error, UnicodeDecodeError):
+        for start, (tool, extension) in _COMPRESSED_STARTS.items():
+            if line == 1 and error.object.startswith(start):
+                advice = f"pipe it through '{tool} -dc', or name a file that ends in {extension}"
+                return error_at(name, line, f"this is compressed with {tool}; {advice}")
         line += error.object[: error.start].decode(encoding, "replace").count("\n")
     cause = f"the file is not {encoding.upper()}; name its encoding with --encoding (latin-1 or utf-16, say)"
     return error_at(name, line, cause)

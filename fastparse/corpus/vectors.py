@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import logging
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,8 @@ from fastparse.errors import FastparseError, error_at
 MAX_WORDS = 100_000  # such files list the commonest words first
 _MAX_LINE = 1 << 16
 
+log = logging.getLogger(__name__)
+
 
 class Vectors(NamedTuple):
     words: list[Batch]  # as FORM and as LEMMA, so that they are hashed like any other
@@ -24,6 +27,7 @@ class Vectors(NamedTuple):
 def read_vectors(path: FilePath) -> Vectors:
     """The first line may give the counts of words and of numbers. With it, words may hold spaces."""
     name, words, rows, size = display_name(path), [], [], 0
+    skipped_lines = []
     with open_input(path) as stream:
         text = io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape")
         lines = (
@@ -38,17 +42,34 @@ def read_vectors(path: FilePath) -> Vectors:
                 continue
             size = size or len(fields) - 1
             try:
-                line.encode()
-                words.append(" ".join(fields[:-size]))
-                rows.append(_numbers(fields, size))
-            except UnicodeError:
-                raise error_at(name, number, "not UTF-8 text; binary word2vec files are not read") from None
+                row = _numbers(fields, size)
             except ValueError:
-                raise error_at(name, number, f"expected a word and {size or 'its'} finite numbers") from None
+                cause = f"expected a word and {size or 'its'} finite numbers"
+                if not _is_utf8(line):
+                    cause = "not UTF-8 text; binary word2vec files are not read"
+                raise error_at(name, number, cause) from None
+            word = " ".join(fields[:-size])
+            if _is_utf8(word):
+                words.append(word)
+                rows.append(row)
+            else:  # word2vec cuts long words at a byte, which may be inside a character
+                skipped_lines.append(number)
+    if skipped_lines:
+        message = "%s:%d: this word is not UTF-8; such words left out: %d"
+        log.warning(message, name, skipped_lines[0], len(skipped_lines))
     if not words:
         raise FastparseError(f"{name}: the file holds no word vectors")
     conllu = "".join(f"1\t{word}\t{word}\t_\t_\t_\t_\t_\t_\t_\n\n" for word in words[:MAX_WORDS])
     return Vectors([*map(composed, text_batches(conllu, name))], np.stack(rows[:MAX_WORDS]))
+
+
+def _is_utf8(text: str) -> bool:
+    """Other bytes were read as lone surrogates, which cannot be encoded."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return False
+    return True
 
 
 def _numbers(fields: list[str], size: int) -> NDArray[np.float32]:
