@@ -1,14 +1,20 @@
-"""A fast, accurate dependency parser. The names in `__all__` are the whole public API."""
+"""A fast, accurate dependency parser. The public API is `__all__`, `decode`, `scikit` and `__version__`."""
 
 import importlib
-from typing import TYPE_CHECKING, Any
 
+TYPE_CHECKING = False  # importing `typing` for this would delay the command line's handling of Ctrl-C
 if TYPE_CHECKING:
+    from typing import Any
+
+    from fastparse import decode as decode
+    from fastparse import scikit as scikit
     from fastparse.analysis.evaluation import evaluate
     from fastparse.errors import FastparseError
     from fastparse.pipeline.parser import Parser, load
     from fastparse.sentence import Sentence, Word, read
     from fastparse.training.train import train
+
+    __version__: str
 
 __all__ = ["FastparseError", "Parser", "Sentence", "Word", "evaluate", "load", "read", "train"]
 
@@ -23,13 +29,18 @@ _HOMES = {
     "read": "sentence",
     "train": "training.train",
 }
+_MODULES = ["decode", "scikit"]
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
+    if name == "__version__":
+        return importlib.import_module("importlib.metadata").version("fastparse")
+    if name in _MODULES:
+        return importlib.import_module(f"fastparse.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'fastparse' has no attribute '{name}'")
     return getattr(importlib.import_module(f"fastparse.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [*__all__, *_MODULES, "__version__"]
