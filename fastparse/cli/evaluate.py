@@ -35,15 +35,15 @@ def evaluate(
     from fastparse.analysis.bootstrap import difference
     from fastparse.analysis.brackets import Matches
     from fastparse.analysis.scores import Comparison, score
-    from fastparse.corpus.brackets import are_brackets, read_treebank
+    from fastparse.corpus.brackets import are_brackets, read_parses, read_treebank
     from fastparse.corpus.treebank import Treebank
 
     paths = [path for path in (gold, system, other) if path is not None]
     if are_brackets(paths, format):
         if report:
             raise FastparseError("--report is for dependencies; 'fastparse draw --gold' shows wrong phrases")
-        trees, *parses = (read_treebank([path], encoding) for path in paths)
-        matches = [Matches.of(trees, each) for each in parses]
+        trees = read_treebank([gold], encoding)
+        matches = [Matches.of(trees, read_parses(path, encoding)) for path in paths[1:]]
         scores, tallies = [each.scores() for each in matches], [each.tallies() for each in matches]
     else:
         right, *systems = (Treebank.read([path], encoding) for path in paths)

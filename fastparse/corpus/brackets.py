@@ -14,9 +14,12 @@ from fastparse.errors import FastparseError, error_at
 MAX_DEPTH = 2000
 MAX_TREE_CHARACTERS = 1 << 22
 FORMATS = ("conllu", "brackets")
+TOPS = ("", "ROOT", "TOP", "S1")  # the labels of a bracket that only wraps a tree
+HEADER_MARK = "*x*"  # starts each line of the copyright notice in files of the Penn Treebank
 _EXTENSIONS = {".ptb", ".mrg", ".tree"}
 BLANKS = " \t\n\f\v\ufeff"  # real treebanks have other spaces in their words
 _BLANK, _NAME = f"[{BLANKS}]", f"[^{BLANKS}()]+"
+_BETWEEN_TREES = re.compile(rf"{_BLANK}*(?:{re.escape(HEADER_MARK)}.*\n{_BLANK}*)*")
 # A tagged word, an opening with its label, a closing, or stray text.
 _TOKEN = re.compile(
     rf"\({_BLANK}*+({_NAME}+){_BLANK}++({_NAME}+){_BLANK}*+\)|(\(){_BLANK}*+({_NAME})?|(\))|{_NAME}"
@@ -39,7 +42,7 @@ class Tree(NamedTuple):
     brackets: list[Bracket]
     file: str
     line: int
-    top: str = ""
+    top: str = ""  # one of TOPS
 
     def error(self, cause: str) -> FastparseError:
         return error_at(self.file, self.line, cause)
@@ -84,38 +87,67 @@ def read_treebank(paths: Iterable[FilePath], encoding: str = "utf-8") -> list[Tr
     return trees
 
 
+def read_parses(path: FilePath, encoding: str = "utf-8") -> list[Tree]:
+    """A parser's output, in which a tree without words, such as (()), stands for a sentence that failed."""
+    trees = list(_read_all(read_text(path, encoding), display_name(path)))
+    if not trees:
+        raise FastparseError(f"{display_name(path)}: the file holds no trees")
+    return trees
+
+
 def read_trees(blocks: Iterable[str], name: str) -> Iterator[Tree]:
-    """An unfinished tree is read again with the next block."""
+    for tree in _read_all(blocks, name):
+        if not tree.words:
+            raise tree.error("this tree has no words")
+        yield tree
+
+
+def starts_like_brackets(text: str) -> bool:
+    return text.lstrip(BLANKS).startswith(("(", HEADER_MARK))
+
+
+def _read_all(blocks: Iterable[str], name: str) -> Iterator[Tree]:
+    """An unfinished tree, or line of a header, is read again with the next block."""
     text, line = "", 1
     for block in itertools.chain(blocks, [None]):
-        text, at = text + (block or ""), 0
-        while found := _read_tree(text, at, name, line, at_end=block is None):
+        text += "\n" if block is None else block
+        at = 0
+        while True:
+            start = _next_tree(text, at)
+            at, line = start, line + text.count("\n", at, start)
+            if text.startswith(HEADER_MARK, at):
+                break
+            found = _read_tree(text, at, name, line, at_end=block is None)
+            if not found:
+                break
             tree, end = found
             at, line = end, line + text.count("\n", at, end)
             yield tree
-        rest = text[at:].lstrip(BLANKS)
-        text, line = rest, line + text.count("\n", at, len(text) - len(rest))
+        text = text[at:]
         if len(text) > MAX_TREE_CHARACTERS:
             raise error_at(name, line, f"this tree has no end within {MAX_TREE_CHARACTERS:,} characters")
 
 
+def _next_tree(text: str, at: int) -> int:
+    """The first place after any blanks and whole lines of a header."""
+    gap = _BETWEEN_TREES.match(text, at)
+    return gap.end() if gap else at
+
+
 def _read_tree(text: str, at: int, name: str, line: int, at_end: bool) -> tuple[Tree, int] | None:
-    """The tree that comes next and its end, if the text holds all of it."""
+    """The tree that starts at `at`, on `line`, and its end, if the text holds all of it."""
     words, tags, found, opened = list[str](), list[str](), list[Bracket](), list[int]()
-    first, top = -1, ""
+    top = ""
     # Only text up to a closing bracket is sure not to be cut short.
     for token in _TOKEN.finditer(text, at, len(text) if at_end else text.rfind(")") + 1):
         tag, word, opens, label, closes = token.groups("")
-        first, cause = token.start() if first < 0 else first, ""
+        cause = ""
         if word and tag.upper() != "-NONE-":
             words.append(word)
             tags.append(tag)
-        elif opens and (label.upper() in ("", "ROOT") or (label.upper() == "TOP" and not (words or found))):
+        elif opens and _is_top(label, at_start=not (words or found)):
             if opened and (opened != [-1] or words or found):
-                begun = line + text.count("\n", at, first)
-                cause = (
-                    f"a bracket with no label, or ROOT, inside the tree from line {begun}; is a ) missing?"
-                )
+                cause = f"a bracket with no label, or ROOT, inside the tree from line {line}; is a ) missing?"
             top = top or label.upper()
             opened.append(-1)
         elif opens:
@@ -135,17 +167,15 @@ def _read_tree(text: str, at: int, name: str, line: int, at_end: bool) -> tuple[
             raise error_at(name, line + text.count("\n", at, token.start()), cause)
         if not opened:
             brackets = [each for each in found if each.start < each.end]
-            tree = Tree(words, tags, brackets, name, line + text.count("\n", at, first), top)
-            if not words:
-                raise tree.error("this tree has no words")
-            return tree, token.end()
+            return Tree(words, tags, brackets, name, line, top), token.end()
     if opened and at_end:
-        raise error_at(
-            name,
-            line + text.count("\n", at, first),
-            f"this tree lacks {len(opened)} ) at the end of the file",
-        )
+        raise error_at(name, line, f"this tree lacks {len(opened)} ) at the end of the file")
     return None
+
+
+def _is_top(label: str, at_start: bool) -> bool:
+    """Further inside a tree, TOP and S1 may be the labels of phrases."""
+    return label.upper() in (TOPS if at_start else ("", "ROOT"))
 
 
 def _category(label: str) -> str:

@@ -36,7 +36,7 @@ def diagnose(line: str, next_id: int, n_fields: int, sentence_width: int) -> str
         return f"a line in CSV quotes is neither a comment nor a word line: {_SPREADSHEET}"
     if not tabbed and re.match(r"([0-9]+|ID)([,;])(.*?\2){6}", line[:1000], re.IGNORECASE):
         return f"fields are separated by tabs, not by commas or semicolons: {_SPREADSHEET}"
-    if line.lstrip().startswith("("):
+    if line.lstrip().startswith(("(", "*x*")):
         return (
             "expected CoNLL-U, not brackets; train and parse take brackets with a preset or a model for "
             "phrases, such as cky; evaluate and draw, with --format brackets"

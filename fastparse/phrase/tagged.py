@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Collection, Iterator
 
 from fastparse.corpus.batch import Batch, Column
-from fastparse.corpus.brackets import BLANKS, Tree, are_brackets, escaped, read_trees
+from fastparse.corpus.brackets import BLANKS, Tree, are_brackets, escaped, read_trees, starts_like_brackets
 from fastparse.corpus.files import FilePath, display_name
 from fastparse.corpus.plain import read_text
 from fastparse.corpus.reader import block_batches
@@ -15,12 +15,12 @@ _TREES_AT_A_TIME = 256
 def read_tagged(
     path: FilePath, encoding: str, format: str | None, tags: Collection[str]
 ) -> Iterator[list[Tree]]:
-    """Unless `format` says which, the file holds brackets if it starts with one, as CoNLL-U cannot."""
+    """Unless `format` says which, the file holds brackets if it starts like them, as CoNLL-U cannot."""
     name, blocks, start = display_name(path), read_text(path, encoding), ""
     while not start.strip(BLANKS) and (block := next(blocks, "")):
         start = "\n" * start.count("\n") + block
     whole = itertools.chain([start], blocks)
-    if are_brackets([path], format) or (format is None and start.lstrip(BLANKS).startswith("(")):
+    if are_brackets([path], format) or (format is None and starts_like_brackets(start)):
         trees = read_trees(whole, name)
         yield from iter(lambda: list(itertools.islice(trees, _TREES_AT_A_TIME)), [])
     else:

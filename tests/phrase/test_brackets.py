@@ -76,8 +76,17 @@ def test_an_endless_tree_is_refused(monkeypatch):
         list(read_trees(iter(lambda: "\n\n(S (A a)", None), "f"))
 
 
-@given(st.text("() \nA-", max_size=30))
+LEAVES = st.sampled_from(["(A a)", "(A- -)", "(-NONE- *)"])
+NODES = st.recursive(
+    LEAVES,
+    lambda nodes: st.builds("({} {}{})".format, st.text("A-=", max_size=3), nodes, nodes),
+    max_leaves=5,
+)
+
+
+@given(st.lists(NODES | st.text("() \nA-", max_size=5), max_size=4).map("".join))
 def test_any_text_gives_trees_that_survive_writing_or_a_message(text):
+    """Random characters alone would hardly ever make a tree."""
     try:
         trees = read(text)
     except FastparseError as error:
@@ -160,3 +169,44 @@ def test_a_top_bracket_may_be_named_top(write):
     assert fastparse.evaluate(PHRASES, named)["Exact"] == 100
     fastparse.train(named, preset="pcfg").parse_file(PHRASES, named)
     assert named.read_text().startswith("(TOP (S")
+
+
+def test_a_top_bracket_may_be_named_s1(write):
+    (tree,) = read("(S1 (S (S1 (NN Otters)) (VB swim)))")
+    assert (tree.top, tree.brackets) == ("S1", [(0, 2, "S"), (0, 1, "S1")])
+    named = write(PHRASES.read_text().replace("(ROOT", "(S1"), "s1.ptb")
+    assert fastparse.evaluate(PHRASES, named)["Exact"] == 100
+
+
+@pytest.mark.parametrize("failure", ["(())", "()", "(S1 ())", "( (S (-NONE- *)))"])
+def test_a_failed_parse_is_left_out_with_a_warning(write, failure):
+    right, wrong = "(S (NP (A a)) (A b))\n", "(S (A a) (VP (A b)))\n"
+    gold, system = write(right * 3, "gold.ptb"), write(f"{right}{failure}\n{wrong}", "system.ptb")
+    assert fastparse.evaluate(gold, system) == {"Precision": 75, "Recall": 75, "F1": 75, "Exact": 50}
+    result = run("evaluate", gold, gold, system)
+    assert result.exit_code == 0
+    assert "system.ptb:2: 1 of 3 sentences have no parse" in result.stderr
+    assert "counted as missed, Recall is 50.00" in result.stderr
+    assert "system.ptb:2: this tree has no words" in run("evaluate", system, gold).stderr
+
+
+def test_a_system_that_always_fails(write):
+    failures = write("(())\n" * 10, "system.ptb")
+    assert set(fastparse.evaluate(PHRASES, failures).values()) == {0}
+    assert "nan" not in run("evaluate", PHRASES, PHRASES, failures, "--json").stdout.lower()
+
+
+HEADER = "*x*x*x*x*x*x*x*x*x*\n*x*  A notice (C)  *x*\n\n*x*x*x*x*x*x*x*x*x*\n"
+
+
+@given(st.integers(1, 100))
+def test_headers_are_skipped_even_in_joined_files(size):
+    text = f"{HEADER}(S (A *x*))\n" * 2 + HEADER.rstrip()
+    trees = read(*(text[at : at + size] for at in range(0, len(text), size)))
+    assert [(tree.line, tree.words) for tree in trees] == [(5, ["*x*"]), (10, ["*x*"])]
+
+
+def test_a_header_on_standard_input_means_brackets(tmp_path):
+    fastparse.train(PHRASES, preset="pcfg").save(tmp_path / "model")
+    result = run("parse", "-m", tmp_path / "model", stdin=HEADER + PHRASES.read_text())
+    assert len(read(result.stdout)) == 10
