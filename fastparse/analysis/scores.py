@@ -1,5 +1,6 @@
 """Scores as the official UD scorer defines them."""
 
+import logging
 import unicodedata
 from typing import NamedTuple
 
@@ -23,6 +24,8 @@ _FEATURES = (  # UFeats counts only these
     "Tense Aspect Voice Evident Polarity Person Polite"
 )
 _WORD_TAGS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN SCONJ SYM VERB X"
+
+log = logging.getLogger(__name__)
 
 
 class Comparison(NamedTuple):
@@ -67,6 +70,7 @@ def score(gold: Treebank, system: Treebank, punct: bool) -> dict[str, float]:
     partners = np.arange(len(gold.heads)) if same else align(ours, theirs)
     for treebank in (gold, system):
         check_trees(treebank)
+    _warn_of_letter_case(gold, system, partners)
     found, total = np.flatnonzero(partners >= 0), len(gold.heads) + len(system.heads)
     results = {
         "Tokens": _percent(2 * len(ours.tokens & theirs.tokens), len(ours.tokens) + len(theirs.tokens)),
@@ -85,6 +89,36 @@ def score(gold: Treebank, system: Treebank, punct: bool) -> dict[str, float]:
         right = (expected == given[partners]) | ((expected == "_") & (column == Column.LEMMA))
         results[name] = _percent(2 * right[found].sum(), total)
     return _tree_scores(gold, system, partners, punct) | results
+
+
+def _warn_of_letter_case(gold: Treebank, system: Treebank, partners: NDArray[np.int64]) -> None:
+    """Such scores are the official ones, but are seldom what the user meant to measure."""
+    expected = [universal(label) for label in gold.column(Column.DEPREL)]
+    given = [universal(label) for label in system.column(Column.DEPREL)]
+    differing = [
+        (word, partner)
+        for word, partner in enumerate(partners.tolist())
+        if partner >= 0
+        and expected[word] != given[partner]
+        and expected[word].lower() == given[partner].lower()
+    ]
+    content = set(_CONTENT.split())
+    if differing:
+        word, partner = differing[0]
+        log.warning(
+            "%s: '%s' counts as wrong against '%s' at %s, as in the official scorer; was the parser trained "
+            "on labels in another letter case? Labels that differ only in case: %d",
+            system.place(partner),
+            given[partner],
+            expected[word],
+            gold.place(word),
+            len(differing),
+        )
+    elif content.isdisjoint(expected) and not content.isdisjoint(map(str.lower, expected)):
+        log.warning(
+            "%s: CLAS is 0, as in the official scorer, because it counts only UD's relations in lower case",
+            gold.batches[0].name,
+        )
 
 
 def _comparable(treebank: Treebank, column: Column) -> list[str]:
@@ -143,7 +177,8 @@ def compare(gold: Treebank, system: Trees, counted: NDArray[np.bool_]) -> Compar
 
 
 def universal(label: str) -> str:
-    return label.partition(":")[0].lower()
+    """Without its subtype. Letter case counts, as it does for the official scorer."""
+    return label.partition(":")[0]
 
 
 def _percent(part: int, whole: int) -> float:

@@ -43,7 +43,7 @@ def _arcs(sentence: Batch) -> list[Arc]:
 
 def _differs(arc: Arc, right: Arc) -> bool:
     """What gold leaves open is no difference."""
-    return 0 <= right.head != arc.head or right.label.lower() not in ("_", arc.label.lower())
+    return 0 <= right.head != arc.head or right.label not in ("_", arc.label)
 
 
 def stacked(spans: Iterable[tuple[int, int]], n_places: int) -> list[int]:

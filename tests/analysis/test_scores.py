@@ -67,3 +67,29 @@ def test_the_official_tools_agree_on_real_treebanks(treebanks, tmp_path, name):
     fastparse.train(treebanks / name / f"{name}-ud-train.conllu", epochs=1).parse_file(gold, parsed)
     assert fastparse.evaluate(gold, parsed) == official(gold, parsed)
     assert is_valid(parsed) or not is_valid(gold)
+
+
+@pytest.mark.parametrize(
+    ("in_gold", "in_system", "las", "warning"),
+    [
+        ("nsubj", "NSUBJ", 50, "system:1: 'NSUBJ' counts as wrong against 'nsubj' at"),
+        ("Nsubj:pass", "nsubj", 50, "system:1: 'nsubj' counts as wrong against 'Nsubj' at"),
+        ("nsubj:pass", "nsubj:PASS", 100, None),
+        ("nsubj", "OBJ", 50, None),
+    ],
+)
+def test_the_letter_case_of_labels_counts(write, caplog, in_gold, in_system, las, warning):
+    gold = write(conllu([2, 0], [in_gold, "root"]), "gold")
+    system = write(conllu([2, 0], [in_system, "root"]), "system")
+    scores = fastparse.evaluate(gold, system)
+    assert [warning in message for message in caplog.messages] == ([True] if warning else [])
+    assert scores["LAS"] == las
+    assert scores == official(gold, system)
+
+
+def test_capital_labels_are_no_content_relations(write, caplog):
+    path = write(conllu([2, 0], ["NSUBJ", "ROOT"]))
+    scores = fastparse.evaluate(path, path)
+    assert "CLAS is 0, as in the official scorer" in caplog.text
+    assert (scores["LAS"], scores["CLAS"]) == (100, 0)
+    assert scores == official(path, path)
