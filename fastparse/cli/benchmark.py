@@ -59,4 +59,4 @@ def benchmark(
 
     contestants = line_up(presets or (PHRASAL if has_phrases(folder) else ()), udpipe_model, tiers, device)
     rows = Benchmark(folder, output).run(contestants, seeds, timed=not no_timing)
-    click.echo(write_report(rows, folder.resolve().name, output))
+    options.echo(write_report(rows, folder.resolve().name, output))

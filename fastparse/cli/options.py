@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 import click
 from click.shell_completion import CompletionItem
 
+from fastparse.drawing.text import visible_lines
+
 PATH = click.Path(readable=False)  # checks nothing, but lets the shell complete it
 Completer = Callable[[click.Context, click.Parameter, str], list[CompletionItem]]
 
@@ -36,6 +38,11 @@ format = click.option(
 sentence = click.option(
     "--sentence", type=click.IntRange(1), metavar="N", help="Only this one, counted from 1. [default: all]"
 )
+
+
+def echo(text: str, err: bool = False) -> None:
+    """Print lines that may quote a user's files or their names, with control characters made harmless."""
+    click.echo(visible_lines(text), err=err)
 
 
 def write(output: str, pieces: Iterable[str]) -> None:

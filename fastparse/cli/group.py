@@ -1,0 +1,79 @@
+"""The `fastparse` command: turns faults into one message, and the log into lines on stderr."""
+
+import contextlib
+import errno
+import logging
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from fastparse.cli import options
+from fastparse.cli.benchmark import benchmark
+from fastparse.cli.draw import draw
+from fastparse.cli.evaluate import evaluate
+from fastparse.cli.info import info
+from fastparse.cli.parse import parse
+from fastparse.cli.rerank import rerank
+from fastparse.cli.templates import templates
+from fastparse.cli.trace import trace
+from fastparse.cli.train import train
+from fastparse.drawing.text import visible, visible_lines
+from fastparse.errors import FastparseError
+
+
+class _Stderr(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        options.echo(prefix + record.getMessage(), err=True)
+
+
+@contextlib.contextmanager
+def _log_to_stderr() -> Iterator[None]:
+    log, handler = logging.getLogger("fastparse"), _Stderr()
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(logging.NOTSET)
+
+
+@contextlib.contextmanager
+def _faults_as_messages() -> Iterator[None]:
+    """A message may quote a file's name or its contents, so none may carry a terminal's escapes."""
+    try:
+        yield
+    except click.ClickException as error:
+        error.message = visible_lines(error.message)  # type: ignore[misc]
+        raise
+    except FastparseError as error:
+        raise click.ClickException(visible_lines(str(error))) from None
+    except MemoryError:
+        raise click.ClickException("out of memory") from None
+    except OSError as error:
+        if error.errno == errno.EPIPE:  # click ends quietly
+            raise
+        place = f"{error.filename}: " if error.filename else ""
+        raise click.ClickException(visible(f"{place}{error.strerror or error}")) from None
+
+
+class _Group(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _faults_as_messages():  # --help and --version write their output here
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with _log_to_stderr(), _faults_as_messages():
+            return super().invoke(ctx)
+
+
+@click.group(
+    cls=_Group,
+    commands=[train, parse, evaluate, rerank, info, draw, trace, templates, benchmark],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="fastparse")
+def cli() -> None:
+    """Train parsers on treebanks, and parse with them."""

@@ -1,0 +1,27 @@
+"""Stands in for standard streams that the caller closed, as with `>&-` in a shell."""
+
+import errno
+import io
+import os
+import sys
+
+
+class _ClosedOutput(io.RawIOBase):
+    """Fails only if written to. Without it, click would drop a command's results and report success."""
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: object) -> int:
+        raise OSError(errno.EBADF, "standard output is closed")
+
+
+def replace_closed_streams() -> None:
+    # A new file gets the lowest free descriptor. An output that got 2 would receive libraries' warnings.
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if stream is None:
+            os.open(os.devnull, os.O_RDWR)
+    if sys.stdout is None:
+        sys.stdout = io.TextIOWrapper(_ClosedOutput(), "utf-8", write_through=True)
+    if sys.stderr is None:
+        sys.stderr = open(os.devnull, "w", errors="replace")  # noqa: SIM115  (for the life of the process)
