@@ -23,7 +23,10 @@ def blocks(page, language):
 
 def shell(page):
     """Run a page's commands, with this installation in place of a new one."""
-    script = "".join(blocks(page, "sh")).replace("pip install . && ", "")
+    return run_script("".join(blocks(page, "sh")).replace("pip install . && ", ""))
+
+
+def run_script(script):
     script = f'fastparse() {{ "{sys.executable}" -m fastparse "$@"; }}\n{script}'
     finished = subprocess.run(["bash", "-eo", "pipefail", "-c", script], capture_output=True, text=True)
     assert finished.returncode == 0, finished.stderr
@@ -48,6 +51,7 @@ def clone(tmp_path, monkeypatch):
         "docs/text",
         "docs/combining",
         "docs/phrases",
+        "docs/tutorial",
     ],
 )
 def test_commands(clone, page):
@@ -61,8 +65,15 @@ def test_the_page_on_large_corpora(clone, capsys):
     assert "('otter', 'nsubj', 'cracked')" in capsys.readouterr().out
 
 
-def test_the_tutorial_ends_in_a_gain(clone):
-    assert re.search(r"LAS, second less first: \+.*: significant", shell("docs/tutorial.md"))
+def test_the_tutorial_ends_in_a_gain(clone, treebanks):
+    """On held-out sentences of a real treebank, in place of the split sample."""
+    _splitting, *steps, _tuning = blocks("docs/tutorial.md", "sh")
+    script = "".join(steps)
+    assert set(re.findall(r"fastparse train (\S+)", script)) == {"train.conllu"}
+    assert set(re.findall(r"fastparse evaluate (\S+)", script)) == {"dev.conllu"}
+    for split in ("train", "dev"):
+        shutil.copy(treebanks / "wo_wtb" / f"wo_wtb-ud-{split}.conllu", f"{split}.conllu")
+    assert re.search(r"LAS, second less first: \+.*: significant", run_script(script))
 
 
 def test_python_examples(clone, capsys):
