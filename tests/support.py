@@ -71,8 +71,9 @@ def is_projective(heads):
     return not any(a < c < b < d for a, b in arcs for c, d in arcs)
 
 
-def assert_valid_trees(text, root="root"):
+def assert_valid_trees(text, root="root", may_be_empty=False):
     sentences = word_rows(text)
+    assert sentences or may_be_empty  # else a command that failed, and wrote nothing, would pass
     for rows in sentences:
         heads = [int(row[6]) for row in rows]
         assert is_tree(heads)

@@ -113,7 +113,7 @@ def test_brackets(write, tmp_path):
         parser.save(tmp_path / "model")
         try:
             fastparse.load(tmp_path / "model").parse_file(path, tmp_path / "out")
-            assert fastparse.evaluate(path, tmp_path / "out")["F1"] >= 0
+            fastparse.evaluate(path, tmp_path / "out")  # which refuses trees with other words
         except FastparseError as error:
             pytest.fail(f"our own output is refused: {error}")
 

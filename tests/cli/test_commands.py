@@ -85,7 +85,7 @@ def test_a_signal_leaves_the_old_model(write, tmp_path, number):
 def test_a_closed_pipe_ends_quietly(model, write):
     command = [*COMMAND, "parse", write(SAMPLE.read_text() * 500), "-m", model]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        process.stdout.readline()
+        assert process.stdout.readline()
         process.stdout.close()
         assert process.stderr.read() == b""
 

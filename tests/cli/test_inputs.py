@@ -73,7 +73,7 @@ def test_every_row_is_covered():
 @pytest.mark.parametrize("name", PARSES)
 def test_parse(model, name):
     output, warnings = parse(model, name)
-    sentences = assert_valid_trees(output)
+    sentences = assert_valid_trees(output, may_be_empty=True)
     assert (len(sentences), sum(map(len, sentences))) == PARSES[name]
 
     clean = "\n\n".join((INPUTS / "unparsed.conllu").read_text().split("\n\n")[:2]) + "\n\n"

@@ -179,6 +179,7 @@ def test_ctrl_c_does_not_wait_for_a_kernel(write, tmp_path, threads):
         while process.poll() is None and not any(tmp_path.glob(".*.tmp")):
             time.sleep(0.05)
         time.sleep(0.5)
+        assert process.poll() is None  # an error at the start would exit with 1 too
         process.send_signal(signal.SIGINT)
         try:
             assert process.wait(timeout=30) in (1, 130)

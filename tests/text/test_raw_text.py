@@ -131,7 +131,7 @@ def test_no_text_gives_no_output(data):
 def test_no_character_is_lost(english, text):
     output = "".join(map(str, english.parse_text(text)))
     assert restored(output).split() == unicodedata.normalize("NFC", text).split()
-    assert all(all(row) for rows in assert_valid_trees(output) for row in rows)
+    assert all(all(row) for rows in assert_valid_trees(output, may_be_empty=True) for row in rows)
 
 
 @pytest.mark.parametrize("flags", [[], ["--lines"], ["--tokenized"]])
