@@ -13,7 +13,7 @@ from fastparse.components.component import Annotation, Layer, Plan, Workspace
 from fastparse.components.guided import Guided, guides_to_go_on_from
 from fastparse.components.state import State
 from fastparse.corpus.batch import Batch, Column
-from fastparse.corpus.brackets import Tree
+from fastparse.corpus.brackets import TOPS, Tree
 from fastparse.corpus.treebank import Treebank
 from fastparse.errors import FastparseError
 from fastparse.phrase.forest import as_batch, as_phrases, chain_labels, with_phrases
@@ -26,7 +26,6 @@ from fastparse.training.data import TrainingData
 from fastparse.training.loop import Gold, Trainer, log_counts
 from fastparse.training.tree_examples import MAX_LABELS
 
-TOPS = ("", "ROOT", "TOP", "S1")
 _NAMES = re.compile(r"[^ \t\n()]+( [^ \t\n()]+)*")
 
 

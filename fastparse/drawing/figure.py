@@ -44,7 +44,7 @@ def _arcs(sentence: Batch) -> list[Arc]:
 def _differs(arc: Arc, right: Arc) -> bool:
     """What gold leaves open is no difference."""
     head_differs = right.head >= 0 and right.head != arc.head
-    label_differs = right.label.lower() not in ("_", arc.label.lower())
+    label_differs = right.label not in ("_", arc.label)
     return head_differs or label_differs
 
 
