@@ -9,7 +9,8 @@ import pytest
 from support import PHRASES, ROOT, SAMPLE
 
 from fastparse.learners.activations import ACTIVATIONS
-from fastparse.recipes.presets import DECODERS, HYPERPARAMETERS, LEARNERS, PRESETS, Settings
+from fastparse.recipes.presets import DECODERS, HYPERPARAMETERS, LEARNERS, PRESETS
+from fastparse.settings.learners import MLP
 from fastparse.templates.template_set import parse_templates, shipped_names
 
 
@@ -100,10 +101,10 @@ def test_every_choice_is_documented(page, names):
 
 def test_the_table_of_presets():
     text = (ROOT / "docs" / "commands.md").read_text()
-    for name, (_, s) in PRESETS.items():
-        beam = f", with a beam of {s.beam}" * (s.beam > 1)
-        assert f"| `{name}` | `{s.decoder}`{beam} | `{s.learner}` | `{s.templates}` |" in text
-    assert all(Settings(activation=name) for name in ACTIVATIONS)
+    for name, (_, _, templates, s) in PRESETS.items():
+        beam = f", with a beam of {s['beam']}" if "beam" in s else ""
+        assert f"| `{name}` | `{s['decoder']}`{beam} | `{s['learner']}` | `{templates}` |" in text
+    assert [MLP(name="mlp", rate=1, activation=name).activation for name in ACTIVATIONS] == [*ACTIVATIONS]
 
 
 def test_links_lead_somewhere():

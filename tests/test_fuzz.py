@@ -149,7 +149,11 @@ def damaged(name, data, rng):
             and rng.random() < 0.9
         ):
             node = node[key]
-        node[key] = rng.choice(ODD_VALUES)
+        old = node[key]
+        lengths = [old[:-1], old * 2, old * 9000, old[::-1]] if isinstance(old, str | list) else []
+        node[key] = rng.choice(rng.choice([ODD_VALUES, [[old], str(old), *lengths]]))
+        if rng.random() < 0.25:
+            del node[key]
         return json.dumps(whole)
     if not name.endswith(".npy") or rng.random() < 0.2:
         return mutated(data, rng)
@@ -173,16 +177,19 @@ def damaged(name, data, rng):
 
 def test_model_files(write, tmp_path):
     models = [path for path in sorted(RELEASED.glob("*.model")) if "lstm" not in path.name or HAS_TORCH]
+    for path in models.copy():  # each also in today's format
+        fastparse.load(path).save(tmp_path / path.name)
+        models.append(tmp_path / path.name)
 
     def attempt(rng):
         model, stream = rng.choice(models), io.BytesIO()
         with zipfile.ZipFile(model) as old, zipfile.ZipFile(stream, "w") as new:
             victim = rng.choice(["fastparse.json", rng.choice(old.namelist())])
-            for name in old.namelist():
+            for name in [name for name in old.namelist() if name != victim or rng.random() < 0.95]:
                 new.writestr(name, damaged(name, old.read(name), rng) if name == victim else old.read(name))
         parser = fastparse.load(write(stream.getvalue()))
         raw = model.stem == "text"
         parser.parse_file(RELEASED / ("input.txt" if raw else "input.conllu"), tmp_path / "out", text=raw)
         assert run("info", tmp_path / "input.conllu").exit_code == 0
 
-    assert survivors(400, attempt) == {True, False}
+    assert survivors(600, attempt) == {True, False}

@@ -4,13 +4,13 @@ import json
 
 import numpy as np
 import pytest
-from fastparse.training.configuration import configure
 from support import SAMPLE, noise_treebank, run
 
 import fastparse
 from fastparse.analysis.bootstrap import Tally, interval
 from fastparse.benchmark import runs
 from fastparse.benchmark.contestants import line_up
+from fastparse.recipes.plans import single_plan
 from fastparse.recipes.presets import PRESETS
 from fastparse.templates.template_set import load_templates
 
@@ -52,12 +52,12 @@ def test_a_run_resumes_unless_the_data_or_the_settings_changed(folder, write, mo
 
 def test_the_default_is_the_fair_experiment():
     chosen = [
-        configure(each.flags[1], each.name.partition("+")[2] or None, None)[0]
+        single_plan(each.flags[1], each.name.partition("+")[2] or None, {})
         for each in line_up([], None, tiers=False)
     ]
-    grid = {(s.templates, s.learner) for s in chosen if s.family == "transition" and s.beam == 1}
+    grid = {(p.templates.name, p.config.learner.name) for p in chosen if p.config.settings().get("beam") == 1}
     assert grid == set(itertools.product(["single", "default"], ["perceptron", "maxent", "mlp"]))
-    assert {s.learner for s in chosen if s.family == "graph"} == {"hinge", "mlp"}
+    assert {p.config.learner.name for p in chosen if p.kind == "graph-parser"} == {"hinge", "mlp"}
     assert max(map(len, load_templates("single").main)) == 1
 
 

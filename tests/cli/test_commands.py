@@ -111,7 +111,7 @@ def test_parsing_imports_nothing_heavy(model):
         ("train {sample} -o {tmp}/m --decoder swap --learner crf", "crf cannot train the decoder swap"),
         ("train {sample} -o {tmp}/m --decoder mst --beam 2", "not for graph decoders"),
         ("train {sample} -o {tmp}/m --set hiden=3", "did you mean 'hidden'?"),
-        ("train {sample} -o {tmp}/m --set hidden=0", "hidden lists up to 8 layers"),
+        ("train {sample} -o {tmp}/m --preset mlp --set hidden=0", "hidden lists up to 8 layers"),
         ("train {sample} -o {tmp}/m --set rate=0,5", "rate must be a number, such as 0.5"),
         ("train {sample} -o {tmp}/m --set rate=nan", "rate must be from 0"),
         ("train {sample} -o {tmp}/m --vectors {sample}", "are for mlp and the LSTMs"),

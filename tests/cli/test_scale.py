@@ -59,6 +59,7 @@ def test_a_fault_stops_one_file_and_a_rerun_does_only_what_is_left(corpus, model
     (tmp_path / "out" / "part.01.conllu").write_text("kept")
     second = run(*command)
     assert (second.exit_code, second.stderr.count("/2 ")) == (0, 2)
+    assert "part.01.conllu: changed since it was written, and kept" in second.stderr
     outputs = listing(tmp_path / "out")
     assert (outputs["part.01.conllu"], outputs["b.conllu"]) == (b"kept", outputs["a.conllu"])
 

@@ -6,11 +6,10 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from fastparse.pipeline.model import Model
-from fastparse.pipeline.settings import Settings
 from support import all_trees, conllu, is_projective, is_tree
 
 from fastparse import Sentence
+from fastparse.components.graph_parser import GraphConfig, GraphParser
 from fastparse.corpus.labels import LabelSet
 from fastparse.corpus.parses import Parses
 from fastparse.learners.guide import Guide
@@ -46,7 +45,7 @@ class Case:
     def __init__(self, source, n, seed, **settings):
         settings = {"learner": "hinge", "rate": 1, "candidates": 100, "least_ratio": 1e-9} | settings
         templates = parse_templates(f"@parser graph\n{source}@pruning\nd.form h.form h.upos", "f")
-        self.model = Model(Settings(**settings), templates, LabelSet(["a", "b"], ["a"], ["b"]))
+        self.model = GraphParser(GraphConfig.of(settings), templates, LabelSet(["a", "b"], ["a"], ["b"]))
         self.model.guides = {name: Noise(task) for name, task in self.model.tasks.items()}
         forms, tags = [f"{seed}-{i}" for i in range(n)], random.Random(seed).choices("ABC", k=n)
         self.attributes = self.model.encode(as_batch([Sentence(conllu([0] * n, forms=forms, upos=tags))]))

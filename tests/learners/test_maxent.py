@@ -2,12 +2,11 @@ import random
 
 import numpy as np
 import pytest
-from fastparse.pipeline.model import Model
-from fastparse.pipeline.settings import Settings
 from sklearn.linear_model import LogisticRegression
 from support import conllu
 
 import fastparse
+from fastparse.components.transition_parser import TransitionConfig, TransitionParser
 from fastparse.corpus.labels import LabelSet
 from fastparse.learners.guide import Guide
 from fastparse.scikit import Instances
@@ -30,7 +29,8 @@ class Fixed(Guide):
 
 def fixed_model(actions, labels, n_words, **settings):
     names = ["a", "b", "c"]
-    model = Model(Settings(rate=1, **settings), parse_templates("bias", "f"), LabelSet(names, names, names))
+    config = TransitionConfig.of({"rate": 1, **settings})
+    model = TransitionParser(config, parse_templates("bias", "f"), LabelSet(names, names, names))
     model.guides = {
         "actions": Fixed(model.tasks["actions"], actions),
         "labels": Fixed(model.tasks["labels"], labels),

@@ -41,8 +41,8 @@ def test_the_learner_is_only_a_loss():
     plain, crf = (
         fastparse.train(SAMPLE, preset="dozat2017", learner=each, epochs=1) for each in (None, "crf")
     )
-    assert (plain._pipeline.parser.settings.loss, crf._pipeline.parser.settings.loss) == ("local", "global")
-    assert plain._pipeline.parser.settings.rate == crf._pipeline.parser.settings.rate
+    assert (plain._pipeline.parser.config.loss, crf._pipeline.parser.config.loss) == ("local", "global")
+    assert plain._pipeline.parser.learner.rate == crf._pipeline.parser.learner.rate
 
 
 def test_padding_changes_no_score(biaffine):

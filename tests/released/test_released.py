@@ -1,20 +1,24 @@
 """The two promises: what a release offered keeps working, and what it stored keeps opening."""
 
+import dataclasses
 import inspect
+import json
+import os
 import runpy
 import zlib
 from pathlib import Path
 
 import click
 import pytest
-from fastparse.pipeline.settings import CHOICES, DECODERS, HYPERPARAMETERS, LEARNERS
 from support import needs_torch, run
 
 import fastparse
 from fastparse import decode, scikit
 from fastparse.cli.main import cli
-from fastparse.recipes.presets import SUMMARIES
+from fastparse.components.span_parser import SpanConfig
+from fastparse.recipes.presets import DECODERS, FORMER_NAMES, HYPERPARAMETERS, LEARNERS, LSTMS, SUMMARIES
 from fastparse.sentence import as_batch
+from fastparse.settings.learners import MLP
 from fastparse.templates.attributes import hash_attributes
 from fastparse.templates.template_set import load_templates, shipped_names
 
@@ -39,6 +43,39 @@ def test_a_stored_model_gives_its_output_and_survives_saving(name, tmp_path):
 def test_a_stored_template_file_keeps_its_meaning(name):
     now, then = load_templates(HERE / f"{name}.txt"), fastparse.load(HERE / f"{name}.model")._pipeline.parser
     assert (now.main, now.labels) == (then.templates.main, then.templates.labels)
+
+
+@pytest.mark.parametrize(
+    ("name", "flags", "first_line"),
+    [
+        ("text", ["--retag"], '{"model": 1165488170, "retag": 1}'),
+        ("accurate", [], '{"model": 719955812}'),
+        ("mlp", [], '{"model": 1751836246}'),
+    ],
+)
+def test_a_folder_that_the_first_release_began_resumes(name, flags, first_line, write, tmp_path):
+    sources = [write((HERE / "input.conllu").read_bytes(), f"{stem}.conllu") for stem in "abc"]
+    (out := tmp_path / "out").mkdir()
+    (out / "a.conllu").write_text("finished")
+    facts = sources[0].stat()
+    records = [
+        ["a.conllu", str(sources[0]), "begun"],
+        ["a.conllu", str(sources[0]), f"{facts.st_size} {facts.st_mtime_ns} utf-8 none"],
+        ["b.conllu", str(sources[1]), "begun"],
+    ]
+    (out / ".fastparse.jsonl").write_text("\n".join([first_line, *map(json.dumps, records)]))
+    command = "parse", *sources, "-m", HERE / f"{name}.model", *flags, "-o", out
+    assert "skipping 1 of 3" in run(*command).stderr
+    assert "skipping 3 of 3" in run(*command).stderr
+    assert (out / "b.conllu").read_text() == (out / "c.conllu").read_text() != ""
+    os.utime(sources[0], (0, 0))  # that ledger cannot show whether the output was edited
+    assert "a.conllu: its source has changed" in run(*command).stderr
+    assert (out / "a.conllu").read_text() == "finished"
+
+
+def test_the_former_name_of_a_setting_works():
+    parser = fastparse.train(HERE / "input.conllu", preset="crf", epochs=1, hyperparameters={"Trust": "0.25"})
+    assert parser._pipeline.parser.config.pruner_weight == 0.25
 
 
 def test_words_keep_their_hashes():
@@ -86,9 +123,14 @@ def offered():
         "preset": SUMMARIES,
         "decoder": DECODERS,
         "learner": LEARNERS,
-        "set": HYPERPARAMETERS,
+        "set": [*HYPERPARAMETERS, *FORMER_NAMES],
         "templates": shipped_names(),
-        **{f"set {name}": names for name, names in CHOICES.items() if name in HYPERPARAMETERS},
+        **{
+            f"set {field.name}": field.metadata["among"]
+            for field in dataclasses.fields(MLP) + dataclasses.fields(SpanConfig)
+            if field.name in HYPERPARAMETERS and field.metadata["among"]
+        },
+        "set lstm": LSTMS,
     }
     yield from (f"--{flag} {' '.join(names)}" for flag, names in choices.items())
 

@@ -7,11 +7,10 @@ import unicodedata
 
 import numpy as np
 import pytest
-from fastparse.pipeline.model import Model
-from fastparse.pipeline.settings import Settings
 from support import random_tree
 
 from fastparse import Sentence
+from fastparse.components.transition_parser import TransitionConfig, TransitionParser
 from fastparse.corpus.labels import LabelSet
 from fastparse.corpus.reader import composed
 from fastparse.learners.guide import Guide
@@ -143,7 +142,7 @@ def random_sentence(rng):
 @pytest.mark.parametrize("templates", [parse_templates(EVERYTHING, "f"), load_templates("default")])
 def test_keys_are_equal_exactly_where_features_are(templates):
     names = [f"l{i}" for i in range(N_LABELS)]
-    model = Model(Settings(), templates, LabelSet(names, names, names))
+    model = TransitionParser(TransitionConfig.of({}), templates, LabelSet(names, names, names))
     actions, labels = (model.guides.setdefault(name, Recorder(task)) for name, task in model.tasks.items())
     rng, plain = random.Random(1), {"actions": [], "labels": []}
     for _ in range(25):

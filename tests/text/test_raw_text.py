@@ -13,6 +13,7 @@ from support import assert_valid_trees, run, word_rows
 
 import fastparse
 from fastparse.corpus import plain
+from fastparse.text.passages import at_blanks, passages, tokenized
 
 PROSE = "The old otter cracked a shell. She didn't share it with the caf\u00e9.\n\nHerons wait (for hours).\n"
 REAL = (
@@ -190,3 +191,22 @@ def test_other_encodings_must_be_named(encoding, message):
     assert message in run("parse", "--text", stdin=data).stderr
     assert texts(parsed(data, "--encoding", encoding)) == ["A caf\u00e9"]
     assert ":2: NUL bytes" in run("parse", "--text", stdin=b"a\n\0").stderr
+
+
+def test_capitals_keep_their_characters():
+    (rows,) = word_rows(parsed("I DIDN'T GO", "--lines"))
+    assert [row[1] for row in rows] == ["I", "DID", "N'T", "GO"]
+
+
+def test_the_reader_tokenises_only_the_end_of_a_block():
+    seen = []
+
+    def boundaries(pieces):
+        seen.append(len(pieces.text))
+        return at_blanks(pieces)
+
+    blocks = ["Otters swim .\n" * 10_000] * 3
+    batches = [tokenized(batch, at_blanks) for batch in passages("f", blocks, boundaries)]
+    assert sum(batch.n_words for batch in batches) == 90_000
+    assert batches[-1].lines[-1] == 30_000
+    assert 0 < sum(seen) < len(blocks[0]) / 10

@@ -8,6 +8,8 @@ from support import INPUTS, SAMPLE, conllu, run, word_rows
 
 import fastparse
 from fastparse import FastparseError, Sentence
+from fastparse.corpus.batch import Column
+from fastparse.corpus.treebank import Treebank
 from fastparse.learners.factored import Factored, Factors
 from fastparse.learners.guide import Guide
 from fastparse.sentence import as_batch
@@ -18,6 +20,7 @@ from fastparse.templates.words import Words
 from fastparse.text.edits import Edits
 from fastparse.text.repeats import originals
 from fastparse.text.scripts import Script, script_between
+from fastparse.training.text_examples import tag_items
 
 CONTRACTED = (
     "1\tIl\til\tPRON\t_\t_\t2\tnsubj\t_\t_\n2\tvient\tvenir\tVERB\t_\t_\t0\troot\t_\t_\n3-4\tdu\t_\t_\t_\t_\t_\t_\t_\t_\n"
@@ -28,8 +31,8 @@ WORD = st.text("abAB\u00e9\u0130\u00df'\U0001f9a6", min_size=1, max_size=8)
 
 
 def edited(script, form):
-    text, _ = Edits([Script(), script]).results(as_batch([Sentence.from_words([form])]), np.int32([1]))
-    return text.decode()
+    text = Edits([Script(), script]).results(as_batch([Sentence.from_words([form])]), np.int32([1]))
+    return text.decode().removesuffix("\n")
 
 
 @given(WORD, st.lists(WORD, min_size=1, max_size=3).map("\t".join))
@@ -63,6 +66,20 @@ def test_a_class_scores_the_sum_of_its_parts(monkeypatch, tier):
     assert Factored(Powers(1, 4), factors, True).predict(keys).tolist() == [[0, 0, 1, 0, 0]] * 33
 
 
+@pytest.mark.parametrize("taught", ["didn't", "DIDN'T", "Didn\u2019t"])
+@pytest.mark.parametrize("token", ["didn't", "DIDN'T", "DIDN\u2019t", "DidN'T"])
+def test_words_that_spell_their_token_do_so_in_any_case(taught, token):
+    edits = Edits([Script(), script_between(taught, f"{taught[:3]}\t{taught[3:]}")])
+    words = edits.split(as_batch([Sentence.from_words([token])]), np.int32([1]))
+    assert words.column(Column.FORM) == [token[:3], token[3:]]
+
+
+def test_too_many_tags_get_a_warning(write, caplog):
+    tags = "".join(conllu([0], upos=[f"T{number}"]) for number in range(4100))
+    assert len(tag_items(Treebank.read([write(tags)])).commonest("tags")) == 4095
+    assert "4,100 different tags, of which only the 4,095 commonest are learned" in caplog.text
+
+
 def test_a_repeat_has_the_same_form_and_attributes():
     batch = as_batch([Sentence.from_words(["saw", "saw", "saw", "saw", "saws", "saws"])])
     attributes = np.uint32([[1, 2], [1, 2], [2, 1], [2, 1], [2, 1], [2, 1]])
@@ -72,11 +89,11 @@ def test_a_repeat_has_the_same_form_and_attributes():
 @pytest.mark.parametrize("templates", ["w.upos", "w.lower[-1:]\nw[-1].upos"])
 def test_repeated_words_get_the_lemmas_that_they_would_get_alone(write, templates):
     own = write(f"@parser lemmatizer\n{templates}", "t.txt")
-    step = fastparse.train(SAMPLE, text=True, templates=own)._pipeline.steps["lemmatizer"]
+    step = fastparse.train(SAMPLE, text=True, templates=own)._pipeline.components[3]
     batch = as_batch([*fastparse.read(SAMPLE)] * 2)
     step.decoder().edit(plain := Words(step.encode(batch), batch.spans), step.edits, batch)
     assert plain.labels.any()
-    assert step.label(batch).tolist() == plain.labels.tolist()
+    assert step.scripts(batch).tolist() == plain.labels.tolist()
 
 
 def test_contractions_and_words_with_spaces_are_learned(write, tmp_path):
@@ -121,7 +138,7 @@ def test_a_model_without_a_tagger_says_so(model):
 def test_own_templates_for_a_step(write):
     own = write("@parser tagger\nw.lower w[-1].upos", "t")
     parser = fastparse.train(SAMPLE, text=True, templates=[own, "graph"], preset="crf")
-    assert len(parser._pipeline.steps["tagger"].templates.main) == 1
+    assert len(parser._pipeline.components[2].templates.main) == 1
     assert "HeadProb=" in str(next(parser.parse_text("Otters swim.", confidence=True)))
     assert "w.lower w[-1].upos" in run("templates", "check", own, SAMPLE).stdout
     with pytest.raises(FastparseError, match="for the tagger, which only train --text trains"):

@@ -1,20 +1,28 @@
 import io
 import os
 
+import numpy as np
 import pytest
-from fastparse.pipeline.settings import HYPERPARAMETERS, STEPS
 from support import PHRASES, SAMPLE, assert_valid_trees, conllu, needs_torch, noise_treebank
 
 import fastparse
-from fastparse.recipes.presets import PRESETS
+from fastparse.recipes.plans import single_plan
+from fastparse.recipes.presets import HYPERPARAMETERS, STEPS, SUMMARIES
 from fastparse.storage.model_file import fingerprint, write_model
 from fastparse.templates.template_set import load_templates, shipped_names
 
 
-def model_bytes(path, **flags):
-    stream = io.BytesIO()
-    write_model(fastparse.train(path, **flags)._pipeline, stream)
+def model_bytes(parser):
+    write_model(parser._pipeline, stream := io.BytesIO())
     return stream.getvalue()
+
+
+def weights(parser):
+    return fingerprint(parser._pipeline)["model"]
+
+
+def data_for(preset):
+    return PHRASES if "phrases" in SUMMARIES[preset] else SAMPLE
 
 
 def scores(parser, gold, tmp_path):
@@ -24,12 +32,14 @@ def scores(parser, gold, tmp_path):
 
 @pytest.mark.parametrize(
     "preset",
-    ["accurate", *(pytest.param(name, marks=[needs_torch] * s.has_lstm) for name, (_, s) in PRESETS.items())],
+    [pytest.param(name, marks=[needs_torch] * ("PyTorch" in text)) for name, text in SUMMARIES.items()],
 )
 def test_the_seed_decides_the_bytes(preset):
-    path = PHRASES if preset in PRESETS and PRESETS[preset].settings.is_phrasal else SAMPLE
-    first, again, other = (model_bytes(path, preset=preset, seed=seed, epochs=2) for seed in (7, 7, 8))
-    assert first == again != other
+    first, again, other = (
+        fastparse.train(data_for(preset), preset=preset, seed=n, epochs=2) for n in (7, 7, 8)
+    )
+    assert model_bytes(first) == model_bytes(again)
+    assert (weights(first) != weights(other)) == (preset != "pcfg")  # counting draws no random numbers
 
 
 @pytest.mark.parametrize(
@@ -52,7 +62,7 @@ def test_the_data_chooses_the_graph_decoder(write, caplog, tmp_path, heads, deco
     assert "pruning keeps 100.00% of the gold arcs in dev" in caplog.text
     assert scores(parser, path, tmp_path)["LAS"] == 100
     assert (
-        fastparse.train(path, preset="mcdonald2006", decoder="MST")._pipeline.parser.settings.decoder == "mst"
+        fastparse.train(path, preset="mcdonald2006", decoder="MST")._pipeline.parser.config.decoder == "mst"
     )
 
 
@@ -66,7 +76,7 @@ def test_early_stopping_keeps_the_best_epoch(write, tmp_path):
     dev = write(noise_treebank(50, 2), "dev")
     parser = fastparse.train(write(noise_treebank(50, 1)), dev=dev, epochs=500)
     facts = parser._pipeline.parser.facts
-    assert facts["epochs"]["run"] == facts["epochs"]["kept"] + parser._pipeline.parser.settings.patience
+    assert facts["epochs"]["run"] == facts["epochs"]["kept"] + parser._pipeline.parser.learner.patience
     assert [scores(parser, dev, tmp_path)[name] for name in ("UAS", "LAS", "CLAS")] == [
         *facts["dev"].values()
     ]
@@ -124,11 +134,26 @@ def test_templates_may_come_through_a_pipe():
 def test_what_is_said_to_have_no_effect_has_none(preset, caplog):
     values = {"hidden": "8", "activation": "tanh", "optimizer": "adagrad", "least_ratio": 0.5, "dropout": 0.5}
     values |= {"table_bits": 16, "label_table_bits": 16}
-    settings = PRESETS[preset].settings
-    changes = {name: values.get(name, 1) for name in HYPERPARAMETERS if settings.ignores(name)}
-    data = PHRASES if settings.is_phrasal else SAMPLE
+    used = single_plan(preset, None, {}).config.settings()
+    changes = {
+        name: values.get(name, 1) for name in HYPERPARAMETERS if name not in (*used, "lstm", "span_loss")
+    }
     plain, changed = (
-        fastparse.train(data, preset=preset, epochs=1, hyperparameters=h) for h in ({}, changes)
+        fastparse.train(data_for(preset), preset=preset, hyperparameters=h) for h in ({}, changes)
     )
-    assert fingerprint(plain._pipeline) == fingerprint(changed._pipeline)
+    assert model_bytes(plain) == model_bytes(changed)
     assert caplog.text.count("has no effect") == len(changes) > 0
+
+
+@pytest.mark.parametrize("preset", ["svm", "pcfg"])
+def test_epochs_are_not_ignored_in_silence(preset, caplog):
+    fastparse.train(data_for(preset), preset=preset, epochs=3)
+    assert "epochs has no effect" in caplog.text
+
+
+def test_flags_may_come_from_numpy(write, tmp_path):
+    path = write(conllu([0, 1, 0, 3]) * 20)
+    parser = fastparse.train(path, multi_root=np.True_, text=np.True_, seed=np.int64(2))
+    parser.save(tmp_path / "model")
+    fastparse.load(tmp_path / "model").parse_file(path, f"{tmp_path}/out/", retag=np.True_, kbest=np.int32(1))
+    assert fastparse.evaluate(path, tmp_path / "out" / path.name)["LAS"] == 100

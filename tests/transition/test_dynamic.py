@@ -5,11 +5,10 @@ import random
 
 import numpy as np
 import pytest
-from fastparse.pipeline.model import Model
-from fastparse.pipeline.settings import Settings
 from support import all_trees, conllu
 
 from fastparse import Sentence
+from fastparse.components.transition_parser import TransitionConfig, TransitionParser
 from fastparse.corpus.labels import LabelSet
 from fastparse.learners.guide import Guide
 from fastparse.sentence import as_batch
@@ -53,8 +52,10 @@ def gains(stack, front, heads, multi_root):
 @pytest.mark.parametrize("multi_root", [False, True])
 def test_the_dynamic_oracle_equals_exhaustive_search(multi_root):
     rng = random.Random(1)
-    settings = Settings("arc-standard", "maxent", rate=1, multi_root=multi_root)
-    model = Model(settings, parse_templates("s0.form", "f"), LabelSet(["a", "b"], ["a"], ["b"]))
+    settings = TransitionConfig.of(
+        {"decoder": "arc-standard", "learner": "maxent", "rate": 1, "multi_root": multi_root}
+    )
+    model = TransitionParser(settings, parse_templates("s0.form", "f"), LabelSet(["a", "b"], ["a"], ["b"]))
     attributes = model.encode(as_batch([Sentence(conllu([0] * 6))]))
     n_lost = 0
     for heads in all_trees(6, True, not multi_root) * 2:

@@ -12,7 +12,7 @@ from fastparse import FastparseError, Sentence, sentence
 from fastparse.corpus import reader
 from fastparse.recipes.presets import PRESETS, SUMMARIES
 
-APART = [name for name, (_, settings) in PRESETS.items() if settings.has_lstm or settings.is_phrasal]
+APART = [name for name, preset in PRESETS.items() if preset.kind not in ("transition-parser", "graph-parser")]
 SEARCHES = [
     *({"decoder": decoder, "beam": beam} for decoder in ("arc-standard", "swap") for beam in (1, 4, 40)),
     *({"preset": preset} for preset in SUMMARIES if preset not in ("fast", "beam", *APART)),
@@ -93,7 +93,7 @@ def test_wrong_arguments_say_what_to_use(parser):
 def test_every_output_is_a_tree(noisy, words):
     parsed = noisy.parse(Sentence.from_words([f"w{i}" for i, _ in words], upos=[tag for _, tag in words]))
     assert len(assert_valid_trees(str(parsed))[0]) == len(words)
-    if all(model.settings.decoder in ("arc-standard", "eisner") for model in noisy._pipeline.models):
+    if noisy._pipeline.parser.config.settings().get("decoder") in ("arc-standard", "eisner"):
         assert is_projective([word.head for word in parsed.words])
 
 

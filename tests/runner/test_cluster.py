@@ -1,15 +1,17 @@
 """On a cluster of two processes, which listens only on loopback."""
 
+import importlib
 import os
 import signal
 import socket
+import sys
 
 import pytest
-from fastparse.pipeline import jobs
-from support import PHRASES, SAMPLE, noise_treebank, run
+from support import INPUTS, PHRASES, SAMPLE, noise_treebank, run
 
 import fastparse
 from fastparse.corpus import reader
+from fastparse.runner import jobs
 
 distributed = pytest.importorskip("distributed")
 
@@ -67,8 +69,41 @@ def test_a_fault_on_a_worker_keeps_its_line(client, write, tmp_path):
     assert "input.conllu:2: a sentence of 1001 words" in result.stderr
 
 
+def plugins(client):
+    on_workers = client.run(lambda dask_worker: [*dask_worker.plugins]).values()
+    on_scheduler = client.run_on_scheduler(lambda dask_scheduler: [*dask_scheduler.worker_plugins])
+    return [name for names in (*on_workers, on_scheduler) for name in names if name.startswith("fastparse")]
+
+
+@pytest.mark.parametrize(
+    ("module", "message"),
+    [("fastparse", "lacks fastparse; install it"), ("fastparse.runner.cluster", "has it this version of")],
+)
+def test_a_worker_without_the_package(client, model, module, message):
+    def hide():
+        sys.modules["hidden"], sys.modules[module] = importlib.import_module(module), None
+
+    def restore():
+        sys.modules[module] = sys.modules.pop("hidden")
+
+    worker = [min(client.nthreads())]
+    client.run(hide, workers=worker)
+    result = run("parse", SAMPLE, "-m", model, "--scheduler", client.scheduler.address)
+    client.run(restore, workers=worker)
+    assert (result.exit_code, result.stderr.count("\n")) == (1, 1)
+    assert message in result.stderr
+    assert plugins(client) == []
+
+
+def test_a_run_leaves_no_plugin_and_passes_warnings_on(client, model, write):
+    there = "-m", model, "--scheduler", client.scheduler.address
+    assert "UPOS" in run("parse", INPUTS / "untagged.conllu", *there).stderr
+    assert run("parse", write("oops"), *there).exit_code == 1
+    assert plugins(client) == []
+
+
 def test_no_scheduler(model, monkeypatch):
-    monkeypatch.setattr("fastparse.pipeline.cluster._SECONDS_TO_CONNECT", 0.3)
+    monkeypatch.setattr("fastparse.runner.cluster._SECONDS_TO_CONNECT", 0.3)
     with socket.socket() as ours:  # bound and not listening, so nothing else can be there
         ours.bind(("127.0.0.1", 0))
         result = run("parse", SAMPLE, "-m", model, "--scheduler", f"tcp://127.0.0.1:{ours.getsockname()[1]}")

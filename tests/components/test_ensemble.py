@@ -5,19 +5,20 @@ import zipfile
 
 import numpy as np
 import pytest
-from fastparse.pipeline.annotation import Annotator
-from fastparse.pipeline.ensemble import Vote
 from hypothesis import given
 from hypothesis import strategies as st
 from support import SAMPLE, all_trees, assert_valid_trees, conllu, noise_treebank, random_tree, run
 
 import fastparse
 from fastparse import FastparseError
+from fastparse.components.vote import Vote
 from fastparse.corpus.labels import LabelSet
 from fastparse.corpus.mirror import Mirror
 from fastparse.corpus.parses import Trees
 from fastparse.corpus.treebank import Treebank
 from fastparse.graph.voting import elect
+from fastparse.settings.config import Config
+from fastparse.settings.options import Options
 from fastparse.templates.words import Words
 
 
@@ -59,7 +60,7 @@ def test_a_label_is_chosen_by_those_who_chose_its_arc(parser):
     member = dataclasses.replace(parser._pipeline.parser, labels=LabelSet(names, ["a", "b"], ["root"]))
     ballots = [([3, 3, 0], "aa"), ([3, 3, 0], "ab"), ([2, 3, 0], "bb"), ([3, 1, 0], "ba"), ([2, 1, 0], "ba")]
     trees = [Trees(np.int32(heads), names, np.int32([*map(names.index, own), 2])) for heads, own in ballots]
-    heads, _, labels = Vote([member] * 5, [1] * 5).elected(trees, np.int32([[0, 3]]))
+    heads, _, labels = Vote(Config(), [member] * 5, [1] * 5).elected(trees, np.int32([[0, 3]]))
     assert (heads.tolist(), labels.tolist()) == ([3, 3, 0], [0, 1, 2])
 
 
@@ -71,12 +72,12 @@ def test_the_mirror():
 
 def test_every_member_learns_and_the_vote_parses_raw_text(accurate, tmp_path):
     vote = fastparse.load(accurate)._pipeline.parser
-    assert [member.backwards for member in vote.members] == [False, False, False, True, True]
+    assert [member.config.backwards for member in vote.members] == [False, False, False, True, True]
     assert all(member.facts["dev"]["UAS"] > 60 for member in vote.members)
     run("parse", SAMPLE, "-m", accurate, "--retag", "-o", tmp_path / "parsed")
     assert fastparse.evaluate(SAMPLE, tmp_path / "parsed")["LAS"] == vote.facts["dev"]["LAS"] > 70
     assert assert_valid_trees(run("parse", "--text", "-m", accurate, stdin="The heron ate a frog.").stdout)
-    assert "member 5, from right to left" in run("info", accurate).stdout
+    assert "member 5, transition-parser" in run("info", accurate).stdout
 
 
 def test_a_vote_goes_on_and_takes_settings(accurate):
@@ -84,7 +85,9 @@ def test_a_vote_goes_on_and_takes_settings(accurate):
         fastparse.load(accurate)._pipeline.parser,
         fastparse.train(SAMPLE, init=accurate, epochs=1, seed=5)._pipeline.parser,
     )
-    assert [(m.backwards, m.settings.seed) for m in new.members] == [(m.backwards, 5) for m in old.members]
+    assert [(m.config.backwards, m.learner.seed) for m in new.members] == [
+        (m.config.backwards, 5) for m in old.members
+    ]
     assert new.weights == old.weights
 
 
@@ -111,7 +114,8 @@ def test_what_a_vote_cannot_do(accurate, model, tmp_path):
 def test_a_damaged_ensemble(accurate, tmp_path, change):
     with zipfile.ZipFile(accurate) as old, zipfile.ZipFile(tmp_path / "damaged", "w") as new:
         manifest = json.loads(old.read("fastparse.json"))
-        manifest["ensemble"] |= change
+        vote = manifest["components"][-1]
+        vote.update(change if "kind" in change else {"values": change})
         for name in old.namelist():
             new.writestr(name, json.dumps(manifest) if name == "fastparse.json" else old.read(name))
     with pytest.raises(FastparseError, match="damaged"):
@@ -126,7 +130,7 @@ def test_a_model_scores_its_own_trees_as_its_search_did(noisy, write, preset):
         noisy / "train", preset=preset, decoder=None if graph else "arc-standard", epochs=2
     )._pipeline.parser
     batch = Treebank.read([write(noise_treebank(30, 3, max_words=8 if graph else 2))]).joined()
-    parses, _ = Annotator(model, False, 2, False).parses(batch)
+    parses, _ = model.parses(batch, Options(kbest=2))
     for heads, labels, scores in zip(parses.heads, parses.labels, parses.scores, strict=True):
         found = scores > -np.inf
         own = model.score(Words(model.encode(batch), batch.spans[found], heads, labels))
