@@ -66,7 +66,7 @@ def test_the_official_tools_agree_on_real_treebanks(treebanks, tmp_path, name):
     gold, parsed = treebanks / name / f"{name}-ud-test.conllu", tmp_path / "parsed.conllu"
     fastparse.train(treebanks / name / f"{name}-ud-train.conllu", epochs=1).parse_file(gold, parsed)
     assert fastparse.evaluate(gold, parsed) == official(gold, parsed)
-    assert is_valid(parsed) or not is_valid(gold)
+    assert is_valid(parsed)
 
 
 @pytest.mark.parametrize(
