@@ -6,6 +6,7 @@ from support import PHRASES, SAMPLE
 import fastparse
 
 spacy = pytest.importorskip("spacy")
+displacy = pytest.importorskip("spacy.displacy")  # older releases do not import it with the package
 TEXT = "The old otter cracked a shell.  Herons don't wait.\n\nShe saw a frog."
 
 
@@ -36,7 +37,7 @@ def test_displacy_and_the_matcher(nlp):
     matcher.add("clause", [[verb, subject]])
     doc = nlp(TEXT)
     assert [doc[tokens[1]].text for _, tokens in matcher(doc)] == ["otter", "Herons", "She"]
-    assert ">nsubj<" in spacy.displacy.render(doc, style="dep")
+    assert ">nsubj<" in displacy.render(doc, style="dep")
 
 
 def test_odd_texts_and_streams(nlp):
