@@ -13,6 +13,9 @@ def test_no_import_points_up():
     upward = []
     for path in [*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.pyx"), *PACKAGE.rglob("*.pxd")]:
         if not (own := path.relative_to(PACKAGE).parts[0].removesuffix(".py")).startswith("__"):
-            imported = re.findall(r"^ *from fastparse(?:\.| import )(\w+)", path.read_text(), re.MULTILINE)
+            source = path.read_text()
+            imported = re.findall(r"^ *(?:from|c?import) fastparse\.(\w+)", source, re.MULTILINE)
+            for names in re.findall(r"^ *from fastparse import (.*)", source, re.MULTILINE):
+                imported += [name.split()[0] for name in names.split(",")]
             upward += [(path.name, name) for name in imported if layers.index(name) > layers.index(own)]
     assert upward == []

@@ -7,7 +7,6 @@ from fastparse.cli import options
 @click.argument("path", metavar="[MODEL]", type=options.PATH, required=False)
 def info(path: str | None) -> None:
     """Show a model's components: settings, training data, dev scores and templates. [default: English]"""
-    from fastparse.drawing.text import visible
     from fastparse.storage.model_file import BUNDLED, read_model
 
     pipeline, lines = read_model(BUNDLED if path is None else path), []
@@ -22,4 +21,4 @@ def info(path: str | None) -> None:
     texts = [text for component in pipeline.with_members() for text in component.state().texts.values()]
     for text in dict.fromkeys(texts):
         lines += [*text.expandtabs().rstrip().split("\n"), ""]
-    options.write("-", [f"{visible(line)}\n" for line in lines[:-1]])
+    options.echo("\n".join(lines[:-1]))

@@ -65,5 +65,5 @@ def rerank(
     with replace_atomically(output) as stream:
         pipeline, table = train_reranker(generators, rescorers, kbest, held_out, unseen, device)
         write_model(pipeline, stream)
-    click.echo("\n".join(columns(table, right=range(1, len(table[0])))))
-    click.echo(f"wrote {output}", err=True)
+    options.echo("\n".join(columns(table, right=range(1, len(table[0])))))
+    options.echo(f"wrote {output}", err=True)

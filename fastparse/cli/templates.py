@@ -18,7 +18,7 @@ def list_shipped() -> None:
 
     files = {name: load_templates(name) for name in shipped_names()}
     rows = [[name, file.family, str(len(file.main)), file.summary] for name, file in files.items()]
-    click.echo("\n".join(columns([["Name", "Parser", "Templates", "What"], *rows], right=[2])))
+    options.echo("\n".join(columns([["Name", "Parser", "Templates", "What"], *rows], right=[2])))
 
 
 @templates.command()
@@ -43,7 +43,7 @@ def check(name: str, treebank: tuple[str, ...], encoding: str) -> None:
     from fastparse.workbench.check import check as survey
 
     for line in survey(load_templates(name), treebank, encoding):
-        click.echo(line)
+        options.echo(line)
 
 
 @templates.command()
@@ -110,5 +110,5 @@ def tune(
         )
         source, report = Tuner(parser_class.trainer(plan, data), 60 * minutes).run()
         stream.write(source.encode())
-    click.echo("\n".join(report))
-    click.echo(f"wrote {output}", err=True)
+    options.echo("\n".join(report))
+    options.echo(f"wrote {output}", err=True)

@@ -74,4 +74,4 @@ def train(treebank: tuple[str, ...], output: str, changes: tuple[str, ...], **fl
     flags["hyperparameters"] = dict(change.partition("=")[::2] for change in changes)
     with replace_atomically(output) as stream:  # opened first, so that a bad path costs no training
         write_model(training.train(treebank, **flags)._pipeline, stream)
-    click.echo(f"wrote {output}", err=True)
+    options.echo(f"wrote {output}", err=True)

@@ -183,6 +183,8 @@ class DependencyParser(Guided):
         """Make the decoder and the examples fit each other."""
         if self.config.is_projective:
             examples.lift(self.config.decoder)
+        elif self.config.decoder == "swap":
+            examples.check_swaps()
 
     def _after_learning(self, trainer: TreeTrainer[Any], plan: Plan) -> None:
         pass

@@ -47,9 +47,9 @@ cdef class Batch:
     @staticmethod
     def of_passage(str name, passage):
         """Raw text, which has no words and no sentences yet."""
+        text, fields = np.zeros(<int>PADDING, np.int8), np.zeros((0, N_COLUMNS + 1), np.int32)
         nowhere = np.zeros(1, np.int32)
-        cdef Batch batch = Batch(name, bytes(<int>PADDING), np.zeros((0, N_COLUMNS + 1), np.int32), nowhere,
-                                 nowhere, np.zeros(0, np.int64), N_COLUMNS)
+        cdef Batch batch = Batch(name, text, fields, nowhere, nowhere, np.zeros(0, np.int64), N_COLUMNS)
         batch.passage = passage
         return batch
 

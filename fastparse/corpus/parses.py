@@ -12,7 +12,7 @@ from fastparse.corpus.batch import Batch, Column, Strings
 from fastparse.corpus.reader import rescanned
 from fastparse.corpus.writer import with_confidence
 
-_COMMENTS = re.compile(rb"(?:#.*\n)*")
+_FIRST_COMMENTS = re.compile(rb"\A(?:#.*\n)*")
 
 
 class Trees(NamedTuple):
@@ -56,15 +56,15 @@ class Parses:
             best_first = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > -np.inf)]
             for rank, found in enumerate(best_first.tolist(), 1):
                 text = by_rank[found].conllu(index, index + 1)
-                sentences.append(with_comments(text, f"# rank = {rank}\n# score = {scores[found]:.4f}\n"))
+                sentences.append(with_comments(text, rank=str(rank), score=f"{scores[found]:.4f}"))
                 lines.append(batch.lines[start:end])
         ranked = rescanned(batch, b"".join(sentences))
         ranked.lines[:] = np.concatenate(lines)
         return ranked
 
 
-def with_comments(sentence: bytes, comments: str) -> bytes:
-    """They go after the sentence's own."""
-    own = _COMMENTS.match(sentence)
-    assert own
-    return own[0] + comments.encode() + sentence[own.end() :]
+def with_comments(sentence: bytes, **values: str) -> bytes:
+    """The sentence with `# name = value` lines after its own comments, in place of any of the same names."""
+    sentence = re.sub(rb"(?m)^# *(?:%b) *=.*\n" % "|".join(values).encode(), b"", sentence)
+    new = "".join(f"# {name} = {value}\n" for name, value in values.items()).encode()
+    return _FIRST_COMMENTS.sub(lambda own: own[0] + new, sentence)

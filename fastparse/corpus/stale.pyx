@@ -2,7 +2,7 @@
 
 from libc.string cimport memchr, memcmp
 
-from fastparse.corpus.batch cimport DEPREL, DEPS, HEAD, ID, MISC, Batch, Text, is_blank, next_entry
+from fastparse.corpus.batch cimport DEPREL, DEPS, HEAD, ID, MISC, Batch, Text, next_entry
 
 import re
 
@@ -61,9 +61,15 @@ def first_against_deps(Batch batch):
     """The first word that got a new arc which its DEPS, the enhanced graph, does not have; or None."""
     cdef int word
     for word in range(batch.n_words):
-        if not (is_blank(batch.given_field(word, DEPS)) or keeps_arc(batch, word) or deps_agree(batch, word)):
-            return word
+        if has_arcs(batch.given_field(word, DEPS)):
+            if not (keeps_arc(batch, word) or deps_agree(batch, word)):
+                return word
     return None
+
+
+cdef inline bint has_arcs(Text deps) noexcept:
+    """In CoNLL-X, the same field holds a bare number."""
+    return deps.length > 2 and memchr(deps.start, c':', deps.length) != NULL
 
 
 cdef inline bint keeps_arc(Batch batch, int word) noexcept:

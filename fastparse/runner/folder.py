@@ -40,7 +40,7 @@ def opened_folder(
     folder = Path(path)
     pairs = _sources_by_target(sources, folder, job.extension)
     folder.mkdir(parents=True, exist_ok=True)
-    lock = filelock.FileLock(folder / _LOCK, blocking=False)
+    lock = filelock.FileLock(folder / _LOCK, timeout=0)
     try:
         lock.acquire()
     except filelock.Timeout:

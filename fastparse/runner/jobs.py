@@ -1,6 +1,5 @@
 """A model with a user's options: how its input is cut into batches, and how a batch becomes output."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from typing import ClassVar, NamedTuple
@@ -28,7 +27,6 @@ _REFUSALS = {
     "keep_arcs": "only the graph decoders keep given arcs; train a model with the preset "
     "crf, mcdonald2005, mcdonald2006, third-order or pei2015",
 }
-_CONSTITUENCY = re.compile(rb"^# *constituency *=.*\n", re.MULTILINE)
 _OFTEN_EMPTY, _LONG_STRETCH = (Column.FEATS, Column.MISC), 100  # words
 
 
@@ -175,11 +173,8 @@ class CommentJob(BracketJob):
     """For sentences in Python, which hold CoNLL-U: each gets its phrase-structure tree in a comment."""
 
     def _written(self, batch: Batch, workspace: Workspace) -> bytes:
-        sentences = []
-        for index, tree in enumerate(batch.phrases or ()):
-            text = _CONSTITUENCY.sub(b"", batch.conllu(index, index + 1))
-            sentences.append(with_comments(text, f"# constituency = {tree}\n"))
-        return b"".join(sentences)
+        trees = enumerate(batch.phrases or ())
+        return b"".join(with_comments(batch.conllu(i, i + 1), constituency=str(tree)) for i, tree in trees)
 
 
 def make_job(pipeline: Pipeline, options: Options, as_sentences: bool = False) -> Job:

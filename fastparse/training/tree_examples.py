@@ -1,6 +1,8 @@
 """Turns a treebank into training examples: checks every tree, and reports what is left out or changed."""
 
+import contextlib
 import logging
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +12,8 @@ from fastparse.corpus.batch import UNKNOWN, Column
 from fastparse.corpus.labels import LabelSet
 from fastparse.corpus.treebank import Fault, Treebank
 from fastparse.corpus.trees import lifted, nonprojective
-from fastparse.errors import FastparseError
+from fastparse.errors import FastparseError, TangledTreeError
+from fastparse.transition.oracle import check_swaps
 
 MAX_LABELS = 4096
 
@@ -39,10 +42,24 @@ class Examples:
             "sentences left out": len(self.treebank.spans) - len(self.spans),
         }
 
+    def check_swaps(self) -> None:
+        """Refuse a tree that would take SWAP a quadratic number of steps."""
+        for start, end in self.spans[self.crossing > 0].tolist():
+            with self._naming_tangle(start):
+                check_swaps(self.heads[start:end])
+
+    @contextlib.contextmanager
+    def _naming_tangle(self, first_word: int) -> Iterator[None]:
+        try:
+            yield
+        except TangledTreeError as error:
+            raise self.treebank.error(first_word, f"{error}; split it, or take it out") from None
+
     def lift(self, decoder: str) -> None:
         """Make every tree projective, for a decoder that builds no others."""
         for start, end in self.spans[self.crossing > 0].tolist():
-            self.heads[start:end] = lifted(self.heads[start:end])
+            with self._naming_tangle(start):
+                self.heads[start:end] = lifted(self.heads[start:end])
         if moved := np.count_nonzero(self.heads != self.treebank.heads):
             log.warning(
                 "%s builds only projective trees: in %d non-projective trees, "

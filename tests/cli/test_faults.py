@@ -106,7 +106,6 @@ def test_no_message_carries_an_escape(write, tmp_path):
         assert all(line.isprintable() for line in messages.split("\n"))
 
 
-@pytest.mark.xfail(strict=True, reason="the command does not yet print through options.echo")
 def test_no_report_carries_an_escape(write):
     result = run("templates", "check", write("s0.form", f"templates{ESCAPE}"), SAMPLE)
     assert SHOWN in result.stdout

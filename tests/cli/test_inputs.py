@@ -91,7 +91,7 @@ def test_parse(model, name):
     warning = {"comment_only_block": ":19: no sentence follows", "untagged": "LEMMA and UPOS are empty"}.get(
         stem
     )
-    assert warnings.count("Warning") == bool(warning)
+    assert warnings.count("Warning") - warnings.count("DEPS is copied") == bool(warning)
     assert (warning or "") in warnings
 
 

@@ -29,6 +29,8 @@ def test_a_decoder_never_asks_for_the_gil(preset):
         worker.start()
         while max(heads) < 0 and worker.is_alive():
             time.sleep(0.0001)
+        if -1 not in labels:
+            pytest.skip("the decoder finished before the GIL could be kept from it")
         while -1 in labels and time.monotonic() < deadline:
             pass
         assert -1 not in labels

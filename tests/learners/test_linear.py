@@ -39,6 +39,8 @@ def test_kernels_agree_with_numpy_where_16_bits_overflow(write, monkeypatch, tie
 
 @pytest.mark.parametrize("preset", ["fast", "beam"])
 def test_every_tier_trains_the_same_model(write, monkeypatch, tmp_path, preset):
+    if len(available_tiers()) == 1:
+        pytest.skip("this processor has only one tier")
     data, models = write(noise_treebank(200, 2)), set()
     for tier in available_tiers():
         monkeypatch.setenv("FASTPARSE_SIMD", tier)

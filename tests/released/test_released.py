@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 import pytest
-from support import needs_torch, run
+from support import SAMPLE, needs_torch, run
 
 import fastparse
 from fastparse import decode, scikit
@@ -74,7 +74,7 @@ def test_a_folder_that_the_first_release_began_resumes(name, flags, first_line, 
 
 
 def test_the_former_name_of_a_setting_works():
-    parser = fastparse.train(HERE / "input.conllu", preset="crf", epochs=1, hyperparameters={"Trust": "0.25"})
+    parser = fastparse.train(SAMPLE, preset="crf", epochs=1, hyperparameters={"Trust": "0.25"})
     assert parser._pipeline.parser.config.pruner_weight == 0.25
 
 

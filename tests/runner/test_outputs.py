@@ -79,7 +79,9 @@ def test_an_emptied_output_is_not_skipped(corpus, model, out):
 
 def test_an_output_that_is_edited_during_a_run_is_kept(corpus, model, out, monkeypatch):
     real = Job.parse
-    monkeypatch.setattr(Job, "parse", lambda *arguments: (out / "a.conllu").write_text("mine") and real(*arguments))
+    monkeypatch.setattr(
+        Job, "parse", lambda *arguments: (out / "a.conllu").write_text("mine") and real(*arguments)
+    )
     assert "changed during the run" in run("parse", corpus / "a.conllu", "-m", model, "-o", out).stderr
     assert (out / "a.conllu").read_text() == "mine"
 
@@ -95,7 +97,8 @@ def test_another_corpus_with_the_same_names(corpus, model, out, write):
 def test_a_corpus_and_its_outputs_may_move(corpus, model, out, tmp_path):
     run("parse", corpus, "-m", model, "-o", out)
     copy = shutil.copytree(out, tmp_path / "copy", copy_function=shutil.copy)  # with new times
-    command = "parse", moved := corpus.rename(tmp_path / "moved"), "-m", model, "-o", copy
+    moved = corpus.rename(tmp_path / "moved")
+    command = "parse", moved, "-m", model, "-o", copy
     assert "skipping 2 of 2" in run(*command).stderr
     (moved / "a.conllu").write_text(conllu([0]))
     assert run(*command).exit_code == 0
@@ -108,7 +111,10 @@ def test_a_model_that_differs_only_in_its_settings(corpus, out, tmp_path):
     run("parse", corpus, "-m", tmp_path / "1.model", "-o", out)
     second = "-m", tmp_path / "4.model", "-o", out
     assert refused(run("parse", corpus, *second), "come from another model", "--overwrite")
-    assert "b.conllu: left from another model" in run("parse", corpus / "a.conllu", *second, "--overwrite").stderr
+    assert (
+        "b.conllu: left from another model"
+        in run("parse", corpus / "a.conllu", *second, "--overwrite").stderr
+    )
     assert f"1/1 {out / 'b.conllu'}" in run("parse", corpus, *second).stderr
 
 
@@ -124,7 +130,9 @@ def test_two_runs_do_not_share_a_folder(corpus, model, out, tmp_path):
     assert not list(out.glob("*.tmp"))
 
 
-@pytest.mark.parametrize("line", ["7", "[]", "[1, 2, 3]", '["a.conllu"]', '{"a": 1}', '["\\u0000", "", ""]', "\xff"])
+@pytest.mark.parametrize(
+    "line", ["7", "[]", "[1, 2, 3]", '["a.conllu"]', '{"a": 1}', '["\\u0000", "", ""]', "\xff"]
+)
 def test_a_damaged_ledger_line(corpus, model, out, line):
     command = "parse", corpus, "-m", model, "-o", out
     run(*command)
@@ -142,11 +150,16 @@ def test_an_output_name_that_is_too_long(model, out, write):
 
 def test_an_earlier_parse_leaves_no_stale_values(model, write, tmp_path):
     fastparse.train(SAMPLE, preset="crf", epochs=1).save(tmp_path / "crf")
-    own = write("# score = 5\n" + conllu([2, 0]).replace("\t_\n", "\tMyHeadProb=1|A=b\n", 1))
+    own = write("# mark = 5\n" + conllu([2, 0]).replace("\t_\n", "\tMyHeadProb=1|A=b\n", 1))
     earlier = run("parse", own, "-m", tmp_path / "crf", "--confidence", "--kbest", 1).stdout
-    assert all(part in earlier for part in ("# score = 5\n# rank = 1\n", "A=b|HeadProb=", "LabelProb="))
+    assert all(part in earlier for part in ("# mark = 5\n# rank = 1\n", "A=b|HeadProb=", "LabelProb="))
     assert run("parse", "-m", model, stdin=earlier).stdout == run("parse", own, "-m", model).stdout
     assert run("parse", "-m", tmp_path / "crf", "--confidence", "--kbest", 1, stdin=earlier).stdout == earlier
+
+
+def test_a_users_own_rank_and_score_stay(model):
+    comments = "# rank = 3\n# score = high\n"
+    assert run("parse", "-m", model, stdin=comments + conllu([0])).stdout.startswith(comments)
 
 
 def test_deps_that_contradicts_the_new_tree_gets_one_warning(model):

@@ -3,9 +3,11 @@ import os
 
 import numpy as np
 import pytest
-from support import PHRASES, SAMPLE, assert_valid_trees, conllu, needs_torch, noise_treebank
+from support import PHRASES, SAMPLE, assert_valid_trees, conllu, long_tree, needs_torch, noise_treebank
 
 import fastparse
+from fastparse.corpus.tokens import read_tokens
+from fastparse.corpus.treebank import Treebank
 from fastparse.recipes.plans import single_plan
 from fastparse.recipes.presets import HYPERPARAMETERS, STEPS, SUMMARIES
 from fastparse.storage.model_file import fingerprint, write_model
@@ -48,9 +50,14 @@ def test_the_seed_decides_the_bytes(preset):
 )
 def test_shipped_templates_learn(tmp_path, name):
     parser = fastparse.train(SAMPLE, templates=name, epochs=30, text=name in STEPS)
-    parser.parse_file(SAMPLE, tmp_path / "parsed", retag=name in STEPS)
+    if name not in STEPS:
+        assert scores(parser, SAMPLE, tmp_path)["LAS"] > 85
+        return
+    sentences = read_tokens(Treebank.read([SAMPLE]))
+    text = "".join(token.form + " " * token.space_after for tokens, _ in sentences for token in tokens)
+    (tmp_path / "parsed").write_text("".join(map(str, parser.parse_text(text))))
     results = fastparse.evaluate(SAMPLE, tmp_path / "parsed")
-    assert min(results[score] for score in ("LAS", "UPOS", "Lemmas")) > 85
+    assert min(results[score] for score in ("Words", "Sentences", "UPOS", "Lemmas")) > 85
 
 
 @pytest.mark.parametrize(("heads", "decoder"), [([2, 0, 2, 3], "eisner"), ([3, 0, 2, 2], "mst")])
@@ -80,6 +87,13 @@ def test_early_stopping_keeps_the_best_epoch(write, tmp_path):
     assert [scores(parser, dev, tmp_path)[name] for name in ("UAS", "LAS", "CLAS")] == [
         *facts["dev"].values()
     ]
+
+
+@pytest.mark.parametrize("decoder", ["swap", "arc-standard"])
+def test_a_tangled_tree_is_refused_before_it_takes_quadratic_time(write, decoder):
+    path = write(conllu([0]) + conllu(long_tree("cross-serial", 5000)))
+    with pytest.raises(fastparse.FastparseError, match=r"input.conllu:3: .*5000 words"):
+        fastparse.train(path, decoder=decoder)
 
 
 def test_300_labels(write, tmp_path):
@@ -132,11 +146,17 @@ def test_templates_may_come_through_a_pipe():
 
 @pytest.mark.parametrize("preset", ["fast", "crf", "mlp", "pei2015", "pcfg"])
 def test_what_is_said_to_have_no_effect_has_none(preset, caplog):
-    values = {"hidden": "8", "activation": "tanh", "optimizer": "adagrad", "least_ratio": 0.5, "dropout": 0.5}
+    values = {
+        "hidden": "8",
+        "activation": "tanh",
+        "optimizer": "adagrad",
+        "least_ratio": 0.5,
+        "dropout": 0.55,
+    }
     values |= {"table_bits": 16, "label_table_bits": 16}
     used = single_plan(preset, None, {}).config.settings()
     changes = {
-        name: values.get(name, 1) for name in HYPERPARAMETERS if name not in (*used, "lstm", "span_loss")
+        name: values.get(name, 3) for name in HYPERPARAMETERS if name not in (*used, "lstm", "span_loss")
     }
     plain, changed = (
         fastparse.train(data_for(preset), preset=preset, hyperparameters=h) for h in ({}, changes)

@@ -39,7 +39,7 @@ def test_a_trace_builds_the_parse(write, tmp_path, preset):
         for rows in sentences
         for row in rows
     ]
-    assert sorted(arcs) == sorted(expected)
+    assert sorted(arcs) == sorted(expected) != []
 
 
 def test_the_explanation_names_the_deciding_word(write, tmp_path):
