@@ -100,8 +100,9 @@ def propose(
 def _pool(family: str, treebank: Treebank) -> TemplateSet:
     entries = (entry for feats in treebank.column(Column.FEATS) for entry in feats.split("|") if "=" in entry)
     keys = Counter(entry.partition("=")[0].strip() for entry in entries)
-    filled = [c.name.lower() for c in Column if any(batch.has(c) for batch in treebank.batches)]
-    few = ["lower", *(name for name in ("lemma", "upos", "xpos", "feats") if name in filled)]
+    tags = Column.LEMMA, Column.UPOS, Column.XPOS, Column.FEATS
+    filled = [column for column in tags if any(batch.has(column) for batch in treebank.batches)]
+    few = ["lower", *(column.name.lower() for column in filled)]
     word = [*few, "shape", "lower[-1:]", "lower[-2:]", "lower[-3:]", "lower[:3]"]
     word += [f"feats[{key}]" for key, _ in keys.most_common(10) if key.isalnum() and len(key) < 30]
     source = (_ATOMS[family] + _LABEL_ATOMS).replace("WORD", ",".join(word)).replace("FEW", ",".join(few))
