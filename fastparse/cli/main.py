@@ -23,7 +23,10 @@ def main() -> None:
 
     replace_closed_streams()
     stop_promptly()
-    cli(prog_name="fastparse")
+    try:
+        cli(prog_name="fastparse")
+    finally:
+        gc.freeze()  # the interpreter would search every object for cycles before it exits
 
 
 def __getattr__(name: str) -> "click.Group":

@@ -30,7 +30,6 @@ _CALIBRATION_FOLDS, _CALIBRATION_WORDS = 6, 40_000
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, kw_only=True)
 class ArcConfig(ParserConfig):
     """The decoder "graph" stands for eisner or mst, as the training data suggests."""
 
@@ -43,7 +42,7 @@ class ArcConfig(ParserConfig):
         return self.loss != "hinge"
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class ArcParser(DependencyParser):
     _learns_from_parts = True
 

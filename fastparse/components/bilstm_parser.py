@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 _NO_FEATURES = Program([()], [])
 
 
-@dataclass(frozen=True, kw_only=True)
 class BiLSTMConfig(ArcConfig):
     learners: ClassVar = {"hinge": Neural, "maxent": Neural, "crf": Neural}
 
@@ -41,7 +40,7 @@ class BiLSTMConfig(ArcConfig):
         return "a BiLSTM"
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class BiLSTMParser(Recurrent, ArcParser):
     kind, config_class = "bilstm-parser", BiLSTMConfig
 

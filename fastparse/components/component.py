@@ -56,7 +56,7 @@ class Plan(NamedTuple):
         return [self, *self.members]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Component(ABC):
     """Once trained, it never changes, so threads share it."""
 

@@ -37,7 +37,6 @@ TREE: frozenset[Annotation] = frozenset([Column.HEAD, Column.DEPREL])
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, kw_only=True)
 class ParserConfig(LearnedConfig):
     decoder: str = setting("")
     multi_root: bool = setting(False)
@@ -48,7 +47,7 @@ class ParserConfig(LearnedConfig):
         return self.decoder in ("arc-standard", "eisner")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class DependencyParser(Guided):
     writes = TREE
     has_search: ClassVar[bool] = True  # without one, it can only score the trees of others

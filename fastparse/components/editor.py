@@ -17,7 +17,7 @@ from fastparse.training.text_examples import Items
 UNCHANGED = Script().name
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Editor(SequenceLabeller):
     """A label is the name of a script. The first changes nothing."""
 

@@ -15,7 +15,7 @@ from fastparse.corpus.parses import Trees, with_trees
 MAX_MEMBERS = 32
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Ensemble(Component):
     writes = TREE
 

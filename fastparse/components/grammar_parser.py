@@ -22,14 +22,13 @@ from fastparse.training.loop import Purpose, Task, Trainer, on_dev
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, kw_only=True)
 class GrammarConfig(LearnedConfig):
     learners: ClassVar = {"counts": Learner}
 
     decoder: str = setting("pcfg", among=["pcfg"])
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class GrammarParser(PhraseParser):
     kind, family, config_class = "grammar-parser", "pcfg", GrammarConfig
 

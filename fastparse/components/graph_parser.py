@@ -27,7 +27,6 @@ _LABELLER_OF_A_NETWORK = Linear(name="hinge", rate=0.04, dropout=0.2)
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, kw_only=True)
 class GraphConfig(ArcConfig):
     learners: ClassVar = {"perceptron": Linear, "hinge": Linear, "crf": Linear, "maxent": Linear, "mlp": MLP}
 
@@ -35,7 +34,7 @@ class GraphConfig(ArcConfig):
     label_table_bits: int = setting(19, between=TABLE_BITS)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class GraphParser(ArcParser):
     kind, family, config_class = "graph-parser", "graph", GraphConfig
 

@@ -20,7 +20,6 @@ from fastparse.settings.learners import MLP, LearnedConfig, Learner, Linear
 from fastparse.templates.atoms import Template, template_text
 from fastparse.templates.part_kinds import part_kind
 from fastparse.templates.template_set import TemplateSet, parse_templates
-from fastparse.training.guides import linear_guide, mlp_guides
 from fastparse.training.loop import Decoder, Purpose, Task, Trainer
 
 _MAX_NETWORK_TEMPLATES = 512
@@ -32,7 +31,7 @@ _DECODERS_FOR = {
 }
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Guided(Component):
     family: ClassVar[str]  # what follows @parser in its template files
 
@@ -81,6 +80,8 @@ class Guided(Component):
 
     def learn(self, trainer: Trainer[Any], old: dict[str, Guide]) -> None:
         """Get a guide for each task that has none, going on from the `old` one if there is one."""
+        from fastparse.training.guides import mlp_guides  # late, as parsing should start quickly
+
         networks = mlp_guides(trainer, self.learner, old) if isinstance(self.learner, MLP) else {}
         waiting = [task for task in self.tasks if task not in self.guides]
         trainer.train(
@@ -97,6 +98,8 @@ class Guided(Component):
         return super().plan()._replace(templates=self.templates)
 
     def _linear_guide(self, trainer: Trainer[Any], task: str, old: dict[str, Guide]) -> Guide:
+        from fastparse.training.guides import linear_guide
+
         config = self.learner_for(task)
         assert isinstance(config, Linear)
         return linear_guide(trainer, task, config, old.get(task))

@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 _NO_SEARCH = "a language model has no search of its own; it can rescore in 'fastparse rerank'"
 
 
-@dataclass(frozen=True, kw_only=True)
 class LanguageModelConfig(ParserConfig):
     learners: ClassVar = {"maxent": Neural}
 
@@ -52,7 +51,7 @@ class _HeldOutLikelihood(HeldOutTrees):
         return {self.goal: float(model.score(words).sum() / self.used.sum())}
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class LanguageModel(Recurrent):
     kind, config_class = "language-model", LanguageModelConfig
     has_search = False

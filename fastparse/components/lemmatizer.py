@@ -18,7 +18,7 @@ from fastparse.text.dictionary import Dictionary
 from fastparse.training.text_examples import Items, lemma_items
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Lemmatizer(Editor):
     kind = family = "lemmatizer"
     writes = frozenset([Column.LEMMA])

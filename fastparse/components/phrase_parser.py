@@ -29,7 +29,7 @@ from fastparse.training.tree_examples import MAX_LABELS
 _NAMES = re.compile(r"[^ \t\n()]+( [^ \t\n()]+)*")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class PhraseParser(Guided):
     """A label is a unary chain, with spaces between its parts. `top` labels the outermost bracket."""
 

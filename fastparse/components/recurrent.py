@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from fastparse.neural.layers import Network, Sizes
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Recurrent(DependencyParser):
     family = "lstm"
 

@@ -22,13 +22,12 @@ from fastparse.templates.words import Words
 from fastparse.training.data import TrainingData
 
 
-@dataclass(frozen=True, kw_only=True)
 class RerankerConfig(Config):
     generators: int = setting(1, between=(1, MAX_MEMBERS))  # the first members
     kbest: int = setting(16, between=(1, MAX_TREES))
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Reranker(Ensemble):
     """A candidate is the bytes of each word's head and label."""
 

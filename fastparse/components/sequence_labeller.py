@@ -31,12 +31,11 @@ from fastparse.training.tree_examples import MAX_LABELS
 _DICTIONARY_FOLDS = 10
 
 
-@dataclass(frozen=True, kw_only=True)
 class SequenceConfig(LearnedConfig):
     learners: ClassVar = {"perceptron": Linear, "maxent": Linear}
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class SequenceLabeller(Guided):
     config_class = SequenceConfig
     _restart: ClassVar[int] = UNKNOWN  # the label that ends a sentence

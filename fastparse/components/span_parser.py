@@ -19,7 +19,6 @@ from fastparse.training.loop import Purpose, Task, Trainer
 _PRUNER = Linear(name="maxent", rate=0.1, table_bits=21)
 
 
-@dataclass(frozen=True, kw_only=True)
 class SpanConfig(LearnedConfig):
     learners: ClassVar = {"perceptron": Linear, "hinge": Linear, "crf": Linear, "maxent": Linear, "mlp": MLP}
 
@@ -37,7 +36,7 @@ class SpanConfig(LearnedConfig):
         return self.span_loss if self.learner.is_neural and self.span_loss else super().loss
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class SpanParser(PhraseParser):
     kind, family, config_class = "span-parser", "phrase", SpanConfig
 

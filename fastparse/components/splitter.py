@@ -14,7 +14,7 @@ from fastparse.text.dictionary import Dictionary
 from fastparse.training.text_examples import Items, token_items
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Splitter(Editor):
     kind = family = "splitter"
     writes = frozenset([Layer.WORDS])

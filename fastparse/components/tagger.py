@@ -28,7 +28,7 @@ _JACKKNIFE_FOLDS = 5
 log = logging.getLogger(__name__)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Tagger(SequenceLabeller):
     """A label is the three fields with tabs between them. It scores the sum of its parts."""
 

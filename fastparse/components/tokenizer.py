@@ -21,7 +21,7 @@ from fastparse.text.sentences import JOIN_OVER_SPACE, SENTENCE
 from fastparse.training.text_examples import Items, piece_items
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Tokenizer(SequenceLabeller):
     """An item is a piece of the text, and its label is the boundary after it."""
 

@@ -2,7 +2,7 @@
 
 import dataclasses
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,17 +19,18 @@ from fastparse.settings.config import setting
 from fastparse.settings.learners import MLP, SVM, TABLE_BITS, Learner, Linear, Online
 from fastparse.settings.options import Options
 from fastparse.templates.words import Words
-from fastparse.training.instances import Instances
 from fastparse.training.loop import Purpose, Task, Trainer
 from fastparse.training.tree_trainer import TreeTrainer
 from fastparse.transition.beam import Beam
 from fastparse.transition.greedy import Greedy
 from fastparse.transition.oracle import ACTION_NAMES
 
+if TYPE_CHECKING:
+    from fastparse.training.instances import Instances
+
 _MAX_STATES = 2_000_000  # words times the beam's width; a search keeps all its states
 
 
-@dataclass(frozen=True, kw_only=True)
 class TransitionConfig(ParserConfig):
     learners: ClassVar = {"perceptron": Linear, "maxent": Linear, "svm": SVM, "mlp": MLP}
 
@@ -56,7 +57,7 @@ class TransitionConfig(ParserConfig):
         return self.beam > 1 and self.loss != "local"
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class TransitionParser(DependencyParser):
     kind, family, config_class = "transition-parser", "transition", TransitionConfig
 
@@ -123,6 +124,8 @@ class TransitionParser(DependencyParser):
 
     def instances(self, trainer: "TreeTrainer[TransitionParser]") -> "Instances[TransitionParser]":
         """For a parser whose learner is svm."""
+        from fastparse.training.instances import Instances
+
         learners = {task: self.learner_for(task) for task in self.tasks}
         return Instances(trainer, {task: each for task, each in learners.items() if isinstance(each, SVM)})
 

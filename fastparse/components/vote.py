@@ -27,7 +27,7 @@ _TIE_BREAKER = 1e-3  # of a voter's weight
 log = logging.getLogger(__name__)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Vote(Ensemble):
     kind, config_class = "vote", Config
 

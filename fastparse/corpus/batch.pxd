@@ -26,12 +26,6 @@ cdef struct Filling:  # a column's new values: for each word, the number of a st
     const int32_t* choices
 
 
-cdef struct Merger:   # where the writing of a batch stands
-    char* out
-    const char* text
-    Py_ssize_t copied
-
-
 @cython.final
 cdef class Strings:
     cdef bytes text
@@ -68,7 +62,6 @@ cdef class Batch:
 
     cdef Batch copy(self)
     cdef fill(self, int column, Strings strings, const int32_t[::1] choices)
-    cdef void merge(self, int first_word, int end_word, Merger* merger) noexcept nogil
 
 
 cdef inline Text chosen(const Filling* filling, int word) noexcept nogil:

@@ -12,6 +12,19 @@ import numpy as np
 
 from fastparse.errors import error_at
 
+cdef enum:
+    SHORT = 16  # bytes, no more than PADDING
+
+
+cdef struct Merger:  # where the writing of a batch stands
+    const char* text
+    Py_ssize_t copied
+    char* out
+    char* end
+    int n_columns
+    int columns[<int>N_COLUMNS]
+    Filling fillings[<int>N_COLUMNS]
+
 
 @cython.final
 cdef class Strings:
@@ -134,6 +147,10 @@ cdef class Batch:
             cause = f"a sentence of {lengths[first]} words, and {cause}"
             raise error_at(self.name, self.lines[self.starts[first]], cause)
 
+    def given_text(self):
+        """A view of the text, without the new columns."""
+        return np.asarray(self.text)[self.offsets[0]:self.offsets[self.n_sentences]].view(np.uint8).data
+
     def conllu(self, int first=0, last=None):
         """The text of sentences first to last - 1, with the new columns. Every other byte is copied."""
         cdef int end = self.n_sentences if last is None else last
@@ -141,38 +158,24 @@ cdef class Batch:
             raise IndexError("no such sentence")
         if not self.new_columns:
             return (&self.text[0])[self.offsets[first]:self.offsets[end]]
-        cdef int first_word = self.starts[first], end_word = self.starts[end], column, word
+        cdef Merger merger
+        merger.text, merger.copied = &self.text[0], self.offsets[first]
+        merger.n_columns = len(self.new_columns)
+        for index, column in enumerate(sorted(self.new_columns)):
+            merger.columns[index], merger.fillings[index] = column, self.fillings[column]
+        cdef const int32_t[:, ::1] fields = self.fields
+        cdef int first_word = self.starts[first], end_word = self.starts[end], word
         cdef Py_ssize_t size = self.offsets[end] - self.offsets[first]
-        for column in self.new_columns:
-            for word in range(first_word, end_word):
-                if self.is_new(word, column):
-                    size += chosen(&self.fillings[column], word).length
-                    size -= self.fields[word, column + 1] - 1 - self.fields[word, column]
-        result = PyBytes_FromStringAndSize(NULL, size)
-        cdef char* out = PyBytes_AS_STRING(result)
-        cdef Py_ssize_t start = self.offsets[first], stop = self.offsets[end]
-        cdef Merger merger = Merger(out, &self.text[0], start)
-        with nogil:
-            self.merge(first_word, end_word, &merger)
-            copy_up_to(&merger, stop)
-        return result
-
-    cdef void merge(self, int first_word, int end_word, Merger* merger) noexcept nogil:
-        cdef int columns[<int>N_COLUMNS]
-        cdef int word, i, column, n_columns = 0
-        cdef Text value
-        for column in range(<int>N_COLUMNS):
-            if self.fillings[column].choices:
-                columns[n_columns] = column
-                n_columns += 1
         for word in range(first_word, end_word):
-            for i in range(n_columns):
-                column = columns[i]
-                if self.fillings[column].choices[word] >= 0:
-                    copy_up_to(merger, self.fields[word, column])
-                    value = chosen(&self.fillings[column], word)
-                    merger.out = append_short(merger.out, value.start, value.length)
-                    merger.copied = self.fields[word, column + 1] - 1
+            size += growth(&merger, word, &fields[word, 0])
+        result = PyBytes_FromStringAndSize(NULL, size)
+        merger.out = PyBytes_AS_STRING(result)
+        merger.end = merger.out + size
+        with nogil:
+            for word in range(first_word, end_word):
+                merge(&merger, word, &fields[word, 0])
+            put(&merger, Text(merger.text + merger.copied, self.offsets[end] - merger.copied))
+        return result
 
     def column(self, int column):
         """One field of every word, as strings."""
@@ -211,15 +214,31 @@ cdef class Batch:
         return heads.base
 
 
-cdef inline void copy_up_to(Merger* merger, Py_ssize_t end) noexcept nogil:
-    merger.out = append_short(merger.out, merger.text + merger.copied, end - merger.copied)
-    merger.copied = end
+cdef inline int growth(const Merger* merger, int word, const int32_t* fields) noexcept nogil:
+    """By how many bytes the new columns lengthen a word's line."""
+    cdef int i, column, total = 0
+    for i in range(merger.n_columns):
+        if merger.fillings[i].choices[word] >= 0:
+            column = merger.columns[i]
+            total += chosen(&merger.fillings[i], word).length - (fields[column + 1] - 1 - fields[column])
+    return total
 
 
-cdef inline char* append_short(char* out, const char* text, Py_ssize_t length) noexcept nogil:
-    """Between two new columns there is only a tab, which is not worth a call."""
-    if length == 1:
-        out[0] = text[0]
+cdef inline void merge(Merger* merger, int word, const int32_t* fields) noexcept nogil:
+    """Write the text as far as the last new field of a word."""
+    cdef int i, column
+    for i in range(merger.n_columns):
+        if merger.fillings[i].choices[word] >= 0:
+            column = merger.columns[i]
+            put(merger, Text(merger.text + merger.copied, fields[column] - merger.copied))
+            put(merger, chosen(&merger.fillings[i], word))
+            merger.copied = fields[column + 1] - 1
+
+
+cdef inline void put(Merger* merger, Text text) noexcept nogil:
+    """Most pieces are short. Copying a fixed size spares a call, and the next piece covers the excess."""
+    if text.length <= SHORT and merger.end - merger.out >= SHORT:
+        memcpy(merger.out, text.start, SHORT)
     else:
-        memcpy(out, text, length)
-    return out + length
+        memcpy(merger.out, text.start, text.length)
+    merger.out += text.length

@@ -35,15 +35,14 @@ def block_batches(blocks: Iterator[str], name: str) -> Iterator[Batch]:
 
 def composed(batch: Batch) -> Batch:
     """The batch in NFC, so that the way an accent is stored changes no feature and no label."""
-    text = batch.conllu()
-    if is_composed(text):
+    if is_composed(batch.given_text()):  # what components write is in NFC already
         return batch
-    twin = rescanned(batch, normalized(text.decode()).encode())
+    twin = rescanned(batch, normalized(batch.conllu().decode()).encode())
     twin.as_read, twin.phrases = batch, batch.phrases
     return twin
 
 
-def is_composed(text: bytes) -> bool:
+def is_composed(text: bytes | memoryview) -> bool:
     return unicodedata.is_normalized("NFC", non_ascii(text).decode())
 
 

@@ -211,12 +211,14 @@ cdef bint is_range_or_empty_node(Text id) noexcept nogil:
     return False
 
 
-def non_ascii(bytes text):
+def non_ascii(const unsigned char[::1] text):
     """The runs of non-ASCII bytes, each with the byte before it.
 
     Only these can be invalid UTF-8 or change under NFC, and checking just them is several times faster.
     """
-    cdef const unsigned char* data = text
+    if not len(text):
+        return b""
+    cdef const unsigned char* data = &text[0]
     cdef Py_ssize_t i = 0, size = 0, length = len(text)
     cdef unsigned char[::1] runs = np.empty(length + 1, np.uint8)
     cdef uint64_t eight

@@ -8,6 +8,9 @@ import re
 
 from fastparse.corpus.reader import rescanned
 
+cdef enum:
+    SHORTEST_CONFIDENCE = 14  # HeadProb=0.000
+
 # Only the pair of comments that --kbest writes. Either one alone, or in another form, is the user's own.
 RANK_AND_SCORE = re.compile(rb"^# rank = \d+\n# score = -?\d+\.\d{4}\n", re.MULTILINE)
 CONFIDENCE = b"HeadProb=", b"LabelProb="
@@ -34,6 +37,8 @@ cdef bint has_confidence(Batch batch) noexcept:
     cdef Text misc, entry
     cdef int word
     for word in range(batch.n_words):
+        if batch.fields[word, <int>MISC + 1] - batch.fields[word, <int>MISC] <= SHORTEST_CONFIDENCE:
+            continue  # so most words' text is never touched
         misc = batch.given_field(word, MISC)
         while misc.length > 9:
             entry = next_entry(&misc)

@@ -8,7 +8,7 @@ import dataclasses
 import numbers
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, cast, dataclass_transform
 
 from fastparse.errors import FastparseError, suggestion
 
@@ -26,8 +26,16 @@ def setting(
     return dataclasses.field(default=default, metadata={"between": between, "among": among})
 
 
-@dataclass(frozen=True, kw_only=True)
-class Config:
+@dataclass_transform(kw_only_default=True)
+class _Frozen:
+    """Each subclass is a frozen dataclass. Every generated method costs time at start-up, so it has few."""
+
+    def __init_subclass__(cls) -> None:
+        cls.__doc__ = cls.__doc__ or cls.__name__
+        dataclass(frozen=True, kw_only=True, eq=False, repr=False)(cls)
+
+
+class Config(_Frozen):
     def __post_init__(self) -> None:
         for field in self._fields():
             if (value := getattr(self, field.name)) is not None:
@@ -51,7 +59,7 @@ class Config:
 
     @classmethod
     def _fields(cls) -> list[dataclasses.Field[Any]]:
-        return [field for field in dataclasses.fields(cls) if field.metadata]
+        return [field for field in dataclasses.fields(cast(Any, cls)) if field.metadata]
 
     @classmethod
     def _own(cls, settings: Mapping[str, Any]) -> dict[str, Any]:

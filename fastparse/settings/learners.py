@@ -5,7 +5,6 @@ docs/learners.md says what each setting does.
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 from fastparse.errors import FastparseError
@@ -14,7 +13,6 @@ from fastparse.settings.config import Config, setting
 TABLE_BITS = (16, 28)
 
 
-@dataclass(frozen=True, kw_only=True)
 class Learner(Config):
     """By itself, it is the config of a learner that only counts."""
 
@@ -26,7 +24,6 @@ class Learner(Config):
     seed: int = setting(1, between=(0, 2**63 - 1))
 
 
-@dataclass(frozen=True, kw_only=True)
 class Online(Learner):
     """Learns from one example after another, in epochs."""
 
@@ -41,7 +38,6 @@ class Online(Learner):
             _require_rate(self.name, self.rate)
 
 
-@dataclass(frozen=True, kw_only=True)
 class Linear(Online):
     """The perceptron, and AdaGrad under any loss."""
 
@@ -50,7 +46,6 @@ class Linear(Online):
     table_bits: int = setting(21, between=TABLE_BITS)
 
 
-@dataclass(frozen=True, kw_only=True)
 class SVM(Learner):
     rate: float = setting(0.03, between=(0, 1000))
     least_count: int = setting(2, between=(1, 1000))
@@ -61,7 +56,6 @@ class SVM(Learner):
         _require_rate(self.name, self.rate)
 
 
-@dataclass(frozen=True, kw_only=True)
 class Neural(Online):
     """By itself, it is the config of an LSTM, whose name is that of its loss."""
 
@@ -85,7 +79,6 @@ class Neural(Online):
         return [int(size) for size in self.hidden.split(",")]
 
 
-@dataclass(frozen=True, kw_only=True)
 class MLP(Neural):
     shaping = (*Neural.shaping, "activation")
 
@@ -93,7 +86,6 @@ class MLP(Neural):
     optimizer: str = setting("adam", among=("adam", "adagrad"))
 
 
-@dataclass(frozen=True, kw_only=True)
 class LearnedConfig(Config):
     """Of a component that has a learner. In the flat settings, "learner" is that learner's name."""
 

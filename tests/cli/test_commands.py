@@ -94,7 +94,9 @@ def test_parsing_imports_nothing_heavy(model):
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], "parse", SAMPLE, "-m", model]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "numpy" in imports
-    assert not any(name in imports for name in ["sklearn", "scipy", "tqdm", "torch", "distributed"])
+    assert not any(
+        name in imports for name in ["sklearn", "scipy", "tqdm", "torch", "distributed", "numpy.random"]
+    )
 
 
 @pytest.mark.parametrize(

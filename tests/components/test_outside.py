@@ -21,7 +21,6 @@ from fastparse.templates.template_set import parse_templates
 from fastparse.training.data import TrainingData
 
 
-@dataclass(frozen=True, kw_only=True)
 class FrequencyConfig(Config):
     least: int = setting(2, between=(1, 100))
 
