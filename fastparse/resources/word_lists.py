@@ -1,0 +1,256 @@
+"""Word lists: a form on each row and, after tabs, what is known of its lemma, UPOS and FEATS."""
+
+import difflib
+import itertools
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from fastparse.corpus.accents import normalized
+from fastparse.corpus.files import FilePath, display_name
+from fastparse.corpus.plain import read_text
+from fastparse.errors import FastparseError, error_at
+from fastparse.resources import unimorph
+
+
+class Entry(NamedTuple):
+    """One row of a word list, with "" for what it does not give."""
+
+    form: str
+    lemma: str = ""
+    upos: str = ""
+    feats: str = ""
+
+
+_UD_TAGS = frozenset(
+    {"ADJ", "ADV", "INTJ", "NOUN", "PROPN", "VERB"}
+    | {"ADP", "AUX", "CCONJ", "DET", "NUM", "PART", "PRON", "SCONJ"}
+    | {"PUNCT", "SYM", "X"}
+)
+_FIELD_OF_HEADING = {
+    "form": "form",
+    "word": "form",
+    "lemma": "lemma",
+    "upos": "upos",
+    "upostag": "upos",
+    "pos": "upos",
+    "tag": "upos",
+    "feats": "feats",
+    "features": "feats",
+}
+_NOT_GIVEN = "_"
+_MAX_TITLE_LINES = 10
+_MAX_COLUMNS = 100
+_QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
+_CELL_WITH_LINE_BREAK = re.compile(r'(?<![^\t\n])"\w[^"\t\n]*\n[^"\t\n]*\w"(?![^\t\n])')
+_FEATURE = re.compile(r"[^=\s]+=[^=\s]+")
+_OTHER_SEPARATORS = {
+    "semicolons": re.compile(r".;"),
+    "commas": re.compile(r"\D,|\d,\D"),  # but not that of a number
+    "vertical bars": re.compile(r".\|."),
+    "spaces": re.compile(rf" (?:{'|'.join(sorted(_UD_TAGS))})(?: |$)"),
+}
+
+_Columns = dict[str, list[str]]  # the cells of each field of Entry
+
+
+def read_word_list(path: FilePath, encoding: str = "utf-8") -> list[Entry]:
+    """The distinct rows of a word list or of a UniMorph file, in their order and in NFC."""
+    text = normalized("".join(read_text(path, encoding))).replace("\N{ZERO WIDTH NO-BREAK SPACE}", "")
+    table = _Table(display_name(path), text)
+    headings = table.take_header()
+    fields = headings or list(Entry._fields)
+    index_of_field = {field: index for index, field in enumerate(fields)}
+    columns = {field: table.column(index_of_field.get(field)) for field in Entry._fields}
+
+    if unimorph.is_unimorph(set(columns["upos"] + columns["feats"]) - {""}):
+        if not headings:
+            columns["form"], columns["lemma"] = columns["lemma"], columns["form"]
+        entries = _unimorph_entries(table, columns)
+    else:
+        table.refuse_cells_after(len(fields))
+        if not headings:
+            _refuse_other_column_as_lemma(table)
+        entries = _entries(table, columns)
+
+    if not entries:
+        raise FastparseError(f"{table.name}: the word list holds no words")
+    return list(dict.fromkeys(entries))
+
+
+class _Table:
+    """The cells of a file, kept by column, so that a value that many rows share is checked once.
+
+    The csv module cannot serve: it would take a form that is a quotation mark for the start of a cell.
+    """
+
+    def __init__(self, name: str, text: str) -> None:
+        self.name = name
+        lines = text.split("\n")
+        if "\t" not in text:
+            self._refuse_other_separators(lines)
+        self._height = len(lines)
+        self._columns = self._split_into_columns(lines)
+        if '"' in text:
+            self._refuse_broken_cells(text)
+            self._columns = [list(map(_unquoted, cells)) for cells in self._columns]
+        # A sheet need not start in its first column.
+        while self._columns and not any(self._columns[0]):
+            del self._columns[0]
+
+    def error(self, row: int, cause: str) -> FastparseError:
+        return error_at(self.name, row + 1, cause)
+
+    def column(self, index: int | None) -> list[str]:
+        if index is None or index >= len(self._columns):
+            return [""] * self._height
+        return self._columns[index]
+
+    def take_header(self) -> list[str]:
+        """The field of each column, or "" for one to skip. The header and any title above it are blanked."""
+        is_first = True
+        filled_rows = (row for row in range(self._height) if any(self._row(row)))
+        for row in itertools.islice(filled_rows, _MAX_TITLE_LINES):
+            headings = [cell.lower() for cell in self._row(row)]
+            if _is_header(headings, is_first):
+                for cells in self._columns:
+                    cells[: row + 1] = [""] * (row + 1)
+                return self._fields(row, headings)
+            if any(headings[1:]):
+                break
+            is_first = False
+        return []
+
+    def refuse_cells_after(self, width: int) -> None:
+        for index in range(width, len(self._columns)):
+            for row, cell in enumerate(self._columns[index]):
+                if cell:
+                    cause = f"'{cell}' is in column {index + 1}, but the list has {width}"
+                    raise self.error(row, f"{cause}; to skip a column, name all columns in a header")
+
+    def _split_into_columns(self, lines: list[str]) -> list[list[str]]:
+        """Pads the lines to one width and splits them all at once: a list for each row is much slower."""
+        lines = [line.rstrip() for line in lines]
+        widths = [line.count("\t") + 1 for line in lines]
+        widest = max(widths)
+        if widest > _MAX_COLUMNS:
+            raise self.error(widths.index(widest), f"a word list has at most {_MAX_COLUMNS} columns")
+        padded = [line + "\t" * (widest - width) for line, width in zip(lines, widths, strict=True)]
+        cells = list(map(str.strip, "\t".join(padded).split("\t")))
+        return [cells[index::widest] for index in range(widest)]
+
+    def _refuse_broken_cells(self, text: str) -> None:
+        if broken := _CELL_WITH_LINE_BREAK.search(text):
+            row = text.count("\n", 0, broken.start())
+            raise self.error(row, "a quoted cell holds a line break; give each form its own row")
+
+    def _row(self, row: int) -> list[str]:
+        return [cells[row] for cells in self._columns]
+
+    def _fields(self, row: int, headings: list[str]) -> list[str]:
+        fields = [_FIELD_OF_HEADING.get(heading, "") for heading in headings]
+        missing = [field for field in Entry._fields if field not in fields]
+        for heading, field in zip(headings, fields, strict=True):
+            if field and fields.count(field) > 1:
+                raise self.error(row, f"the header has two columns for {field.upper()}")
+            nearest = difflib.get_close_matches(heading, missing, n=1, cutoff=0.75)
+            if nearest and not field and heading != "xpos":
+                raise self.error(row, f"unknown column '{heading}'; did you mean '{nearest[0]}'?")
+        if "form" in missing:
+            raise self.error(row, "the header names no column FORM")
+        while not headings[len(fields) - 1]:
+            fields.pop()
+        return fields
+
+    def _refuse_other_separators(self, lines: list[str]) -> None:
+        filled = sum(1 for line in lines if line.strip())
+        for separator, pattern in _OTHER_SEPARATORS.items():
+            rows = [row for row, line in enumerate(lines) if pattern.search(line)]
+            if 2 * len(rows) > filled:
+                cause = f"the columns seem to be separated by {separator}; save the list with tabs"
+                raise self.error(rows[0], cause)
+
+
+def _unquoted(cell: str) -> str:
+    if cell.startswith('"') and (quoted := _QUOTED_CELL.fullmatch(cell)):
+        return quoted[1].replace('""', '"').strip()
+    return cell
+
+
+def _is_header(cells: list[str], is_first: bool) -> bool:
+    """The headings are words too, so a row about one of those words must not pass for a header."""
+    fields = {_FIELD_OF_HEADING[cell] for cell in cells if cell in _FIELD_OF_HEADING}
+    if any(cell.upper() in _UD_TAGS for cell in cells):
+        return False
+    if len(fields) > 1:
+        return True
+    if not is_first or cells[0] != "form":
+        return False
+    return not any(cells[1:]) or cells[1] not in ("form", "", _NOT_GIVEN)
+
+
+def _refuse_other_column_as_lemma(table: _Table) -> None:
+    forms, lemmas = table.column(0), table.column(1)
+    given = (row for row, lemma in enumerate(lemmas) if lemma not in ("", _NOT_GIVEN))
+    sample = list(itertools.islice(given, 1000))
+    tags = [
+        row for row in sample if lemmas[row].upper() in _UD_TAGS and lemmas[row].lower() != forms[row].lower()
+    ]
+    numbers = [row for row in sample if lemmas[row].isdecimal() and forms[row].isalpha()]
+    features = [row for row in sample if unimorph.is_feature_list(lemmas[row])]
+    for rows, content in ((tags, "tags"), (numbers, "numbers"), (features, "features")):
+        if 2 * len(rows) > len(sample):
+            cause = f"the second column is for lemmas, but holds {content} such as '{lemmas[rows[0]]}'"
+            raise table.error(rows[0], f"{cause}; name the columns in a header (form, upos, say)")
+
+
+def _entries(table: _Table, columns: _Columns) -> list[Entry]:
+    _refuse_rows_without_form(table, columns)
+    lemmas = ["" if lemma == _NOT_GIVEN else lemma for lemma in columns["lemma"]]
+    tags = _converted(table, columns["upos"], _checked_tag)
+    feats = _converted(table, columns["feats"], _checked_feats)
+    rows = zip(columns["form"], lemmas, tags, feats, strict=True)
+    return [Entry._make(row) for row in rows if row[0]]
+
+
+def _unimorph_entries(table: _Table, columns: _Columns) -> list[Entry]:
+    _refuse_rows_without_form(table, columns)
+    features = columns["upos"] if any(columns["upos"]) else columns["feats"]
+    tags = _converted(table, features, unimorph.upos_of)
+    rows = zip(columns["form"], columns["lemma"], tags, strict=True)
+    # UniMorph's paradigms hold phrases too, such as a verb with its auxiliary, which are not one token.
+    return [Entry(form, lemma, tag) for form, lemma, tag in rows if form and " " not in form]
+
+
+def _refuse_rows_without_form(table: _Table, columns: _Columns) -> None:
+    for row, form in enumerate(columns["form"]):
+        if not form and any(cells[row] for cells in columns.values()):
+            raise table.error(row, "the row has no form")
+
+
+def _converted(table: _Table, cells: list[str], convert: Callable[[str], str]) -> list[str]:
+    converted = {"": "", _NOT_GIVEN: ""}
+    for cell in dict.fromkeys(cells):
+        if cell not in converted:
+            try:
+                converted[cell] = convert(cell)
+            except FastparseError as error:
+                raise table.error(cells.index(cell), str(error)) from None
+    return [converted[cell] for cell in cells]
+
+
+def _checked_tag(tag: str) -> str:
+    """A tag of another tag set than UD's keeps its letter case, which may be significant there."""
+    if all(_FEATURE.fullmatch(part) for part in tag.split("|")):
+        raise FastparseError(f"'{tag}' is FEATS, but stands in the column for UPOS")
+    if len(tag.split()) > 1:
+        raise FastparseError(f"the tag '{tag}' holds a space; give each of a form's tags its own row")
+    return tag.upper() if tag.upper() in _UD_TAGS else tag
+
+
+def _checked_feats(feats: str) -> str:
+    """In the order that CoNLL-U asks for."""
+    features = [feature.strip() for feature in feats.split("|")]
+    if not all(_FEATURE.fullmatch(feature) for feature in features):
+        raise FastparseError(f"FEATS must look like Case=Nom|Number=Sing, not '{feats}'")
+    return "|".join(sorted(features, key=str.lower))
