@@ -90,18 +90,8 @@ def test_only_common_compounds_stay_whole(study):
 
 def test_rough_tokens():
     assert rough_tokens("हिन्दी भाषा।") == ["हिन्दी", "भाषा", "।"]
-    assert rough_tokens("(e.g. 1,000) so...yes,no\n") == [
-        "(",
-        "e.g.",
-        "1,000",
-        ")",
-        "so",
-        "...",
-        "yes",
-        ",",
-        "no",
-        "\n",
-    ]
+    assert rough_tokens("(e.g. 1,000)") == ["(", "e.g.", "1,000", ")"]
+    assert rough_tokens("so...yes,no\n") == ["so", "...", "yes", ",", "no", "\n"]
 
 
 def test_blocks_end_between_words(tmp_path):
