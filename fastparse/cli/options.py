@@ -1,6 +1,7 @@
 """Options and checks that several commands share."""
 
 from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
 
 import click
 from click.shell_completion import CompletionItem
@@ -8,6 +9,7 @@ from click.shell_completion import CompletionItem
 from fastparse.drawing.text import visible_lines
 
 PATH = click.Path(readable=False)  # checks nothing, but lets the shell complete it
+Command = TypeVar("Command", bound=Callable[..., Any])
 Completer = Callable[[click.Context, click.Parameter, str], list[CompletionItem]]
 
 
@@ -38,6 +40,10 @@ format = click.option(
 sentence = click.option(
     "--sentence", type=click.IntRange(1), metavar="N", help="Only this one, counted from 1. [default: all]"
 )
+
+
+def lexicon(help: str) -> Callable[[Command], Command]:
+    return click.option("--lexicon", metavar="FILE", type=PATH, multiple=True, help=help)
 
 
 def echo(text: str, err: bool = False) -> None:

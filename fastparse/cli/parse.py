@@ -20,6 +20,7 @@ from fastparse.corpus.files import refuse_to_overwrite
 @click.option(
     "--tokenized", "--tokenised", is_flag=True, help="One sentence a line, with spaces between its words."
 )
+@options.lexicon("A word list, which has the last word on tokens, tags and lemmas. Repeat it for several.")
 @click.option("--retag", is_flag=True, help="Replace the tags and lemmas that are given.")
 @click.option(
     "-o",

@@ -48,11 +48,20 @@ _PRESETS = "\b\nPresets:\n" + "\n".join(f"  {name:<19}{summary}" for name, summa
     multiple=True,
     help=f"One of {', '.join(HYPERPARAMETERS)}.",
 )
+@options.lexicon("A word list to store in the model: form, lemma, UPOS and FEATS. Repeat it for several.")
+@click.option(
+    "--unlabelled",
+    "--unlabeled",
+    metavar="FILE",
+    type=options.PATH,
+    multiple=True,
+    help="Plain text, to learn word clusters, forms and abbreviations from. Repeat it for several.",
+)
 @click.option(
     "--vectors",
     metavar="FILE",
     type=options.PATH,
-    help="Word vectors in word2vec's text format, for networks.",
+    help="Word vectors in word2vec's text format, for networks or for clusters.",
 )
 @click.option(
     "--init",
@@ -70,7 +79,8 @@ def train(treebank: tuple[str, ...], output: str, changes: tuple[str, ...], **fl
     from fastparse.recipes import train as training
     from fastparse.storage.model_file import write_model
 
-    refuse_to_overwrite(output, [*treebank, flags["dev"], *flags["templates"], flags["vectors"]])
+    others = [*flags["templates"], *flags["lexicon"], *flags["unlabelled"], flags["dev"], flags["vectors"]]
+    refuse_to_overwrite(output, [*treebank, *others])
     flags["hyperparameters"] = dict(change.partition("=")[::2] for change in changes)
     with replace_atomically(output) as stream:  # opened first, so that a bad path costs no training
         write_model(training.train(treebank, **flags)._pipeline, stream)

@@ -24,7 +24,6 @@ from fastparse.settings.config import setting
 from fastparse.settings.learners import LearnedConfig
 from fastparse.settings.options import Options
 from fastparse.templates.atoms import Template
-from fastparse.templates.attributes import hash_attributes
 from fastparse.templates.program import Program
 from fastparse.templates.words import Words
 from fastparse.training.data import TrainingData
@@ -104,7 +103,7 @@ class DependencyParser(Guided):
         """The attributes of a batch, which must be in NFC. Refuses a sentence that is too long to decode."""
         limit, way_out = self._longest()
         batch.refuse_longer(limit, f"this model takes {limit}; split the sentence{way_out}")
-        return hash_attributes(batch, self.templates.attributes)
+        return self.hashed(batch)
 
     def encode_all(self, treebank: Treebank) -> NDArray[np.uint32]:
         return np.concatenate([self.encode(batch) for batch in treebank.batches])
@@ -166,7 +165,9 @@ class DependencyParser(Guided):
             log.info("the graph decoders, as in --preset crf, also learn from partly annotated sentences")
         read = sorted({Column(attribute.column) for attribute in plan.templates.attributes})
         filled = [column for column in read if any(batch.has(column) for batch in train.batches)]
-        model = cls(plan.config, plan.templates, examples.label_set, relies_on=filled)
+        model = cls(
+            plan.config, plan.templates, examples.label_set, relies_on=filled, resources=data.resources
+        )
         held_out = None
         if dev:
             held_out = cls._held_out_class(model, dev, usable_spans(dev, multi_root, data.skip_invalid))

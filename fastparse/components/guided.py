@@ -7,17 +7,21 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
+import numpy as np
 from numpy.typing import NDArray
 
 from fastparse.components.component import Component, Plan
 from fastparse.components.state import State
+from fastparse.corpus.batch import Batch
 from fastparse.errors import FastparseError
 from fastparse.learners.guide import Guide
 from fastparse.learners.linear import WeightTable
 from fastparse.learners.network import Network
 from fastparse.learners.scorer import Scorer
+from fastparse.resources.resources import Resources
 from fastparse.settings.learners import MLP, LearnedConfig, Learner, Linear
 from fastparse.templates.atoms import Template, template_text
+from fastparse.templates.attributes import hash_attributes
 from fastparse.templates.part_kinds import part_kind
 from fastparse.templates.template_set import TemplateSet, parse_templates
 from fastparse.training.loop import Decoder, Purpose, Task, Trainer
@@ -38,9 +42,16 @@ class Guided(Component):
     config: LearnedConfig
     templates: TemplateSet
     guides: dict[str, Guide] = field(default_factory=dict, kw_only=True)
+    resources: Resources = field(default_factory=Resources, kw_only=True)
 
     def __post_init__(self) -> None:
         self.check_templates(self.config, self.templates)
+        self.templates = self.templates.usable_with(self.resources.offers)
+
+    def hashed(self, batch: Batch) -> NDArray[np.uint32]:
+        """The attributes that the templates read, for each word."""
+        attributes = self.templates.attributes
+        return hash_attributes(batch, attributes, self.resources.lookups(attributes))
 
     @property
     def learner(self) -> Learner:
@@ -66,7 +77,8 @@ class Guided(Component):
 
     def description(self) -> dict[str, dict[str, Any]]:
         sizes = {name: len(task.program.templates) for name, task in self.tasks.items()}
-        return super().description() | {f"templates of {self._templates_name}, expanded": sizes}
+        known = {"resources": self.resources.description()} if self.templates.needs else {}
+        return super().description() | known | {f"templates of {self._templates_name}, expanded": sizes}
 
     def _scorer(self, task: str, guide: Guide | None = None) -> Scorer:
         program, config = self.tasks[task].program, self.config
@@ -95,7 +107,7 @@ class Guided(Component):
         """Most decoders learn alike in all epochs."""
 
     def plan(self) -> Plan:
-        return super().plan()._replace(templates=self.templates)
+        return super().plan()._replace(templates=parse_templates(self.templates.source, self.templates.name))
 
     def _linear_guide(self, trainer: Trainer[Any], task: str, old: dict[str, Guide]) -> Guide:
         from fastparse.training.guides import linear_guide
@@ -137,12 +149,12 @@ class Guided(Component):
             for name, array in self.guides[task].arrays().items()
         }
         values = {"templates": self._templates_name} | self._values()
-        return State(values, {"templates": self.templates.source}, arrays)
+        return State(values, {"templates": self.templates.source}, arrays, resources=self.resources)
 
     @classmethod
     def from_state(cls, config: Any, state: State) -> Self:
         templates = parse_templates(state.text("templates"), state.value("templates", str))
-        component = cls(config, templates, **cls._fields_from(state))
+        component = cls(config, templates, resources=state.resources, **cls._fields_from(state))
         for task in component.tasks:
             component.guides[task] = component._stored_guide(task, state.arrays_in(task))
         return component

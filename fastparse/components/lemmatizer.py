@@ -31,7 +31,7 @@ class Lemmatizer(Editor):
 
     @property
     def honours(self) -> frozenset[str]:
-        return frozenset(["retag"])
+        return frozenset(["retag", "lexicon"])
 
     def annotate(self, batch: Batch, workspace: Workspace) -> Batch:
         """Of the words that the tagger has tagged."""

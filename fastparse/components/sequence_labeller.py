@@ -24,6 +24,7 @@ from fastparse.templates.words import Words
 from fastparse.text.dictionary import Dictionary
 from fastparse.text.sequence import LeftToRight
 from fastparse.training.data import Means, TrainingData
+from fastparse.training.hiding import hide_from_lists
 from fastparse.training.loop import Gold, Purpose, Task, Trainer, log_counts
 from fastparse.training.text_examples import Items
 from fastparse.training.tree_examples import MAX_LABELS
@@ -49,7 +50,7 @@ class SequenceLabeller(Guided):
             raise ValueError(f"not the labels of a {self.kind}")
 
     def encode(self, batch: Batch) -> NDArray[np.uint32]:
-        values = hash_attributes(batch, self.templates.attributes)
+        values = self.hashed(batch)
         for column in _looked_up(self.templates):
             values[:, column] = self.dictionary.look_up(values[:, column])
         return values
@@ -95,6 +96,7 @@ class SequenceLabeller(Guided):
         items = cls._items(train)
         dictionary = Dictionary.of(*_forms_and_tags(plan.templates, train))
         model = cls._made(plan.config, plan.templates, items, dictionary)
+        model = model.untrained(templates=plan.templates, resources=data.resources)
         n_labelled = sum(answer is not None for answer in items.answers)
         model.facts["data"] = {
             "items": len(items.answers),
@@ -117,9 +119,8 @@ class SequenceLabeller(Guided):
 
     def _gold(self, items: Items, treebank: Treebank) -> Gold:
         """Each stretch is looked up in a dictionary of the rest, or training would meet no unknown word."""
-        attributes = np.concatenate(
-            [hash_attributes(each, self.templates.attributes) for each in items.batches]
-        )
+        attributes = np.concatenate([self.hashed(batch) for batch in items.batches])
+        hide_from_lists(attributes, self.templates, items.batches)
         if columns := _looked_up(self.templates):
             forms, tags = _forms_and_tags(self.templates, treebank)
             for low, high in itertools.pairwise(np.linspace(0, 1, _DICTIONARY_FOLDS + 1)):

@@ -6,6 +6,8 @@ from typing import Any, TypeVar
 
 from numpy.typing import NDArray
 
+from fastparse.resources.resources import Resources
+
 Value = TypeVar("Value")
 
 
@@ -15,6 +17,7 @@ class State:
     texts: dict[str, str] = field(default_factory=dict)
     arrays: dict[str, NDArray[Any]] = field(default_factory=dict)  # a name may have folders, as in a/b
     members: list[Any] = field(default_factory=list)  # components
+    resources: Resources = field(default_factory=Resources)
 
     def value(self, name: str, kind: type[Value]) -> Value:
         return entry(self.values, name, kind)

@@ -41,7 +41,7 @@ class Tagger(SequenceLabeller):
 
     @property
     def honours(self) -> frozenset[str]:
-        return frozenset(["retag"])
+        return frozenset(["retag", "lexicon"])
 
     def annotate(self, batch: Batch, workspace: Workspace) -> Batch:
         """Fill the empty fields of the sentences that have no UPOS, or replace all tags."""

@@ -66,6 +66,16 @@ cdef class Batch:
         batch.passage = passage
         return batch
 
+    @staticmethod
+    def of_columns(str name, int n_words, columns):
+        """A table of words with no text of its own. `columns` has Strings for some, with one for each word."""
+        text, fields = np.zeros(<int>PADDING, np.int8), np.arange(N_COLUMNS + 1, dtype=np.int32)
+        cdef Batch batch = Batch(name, text, np.tile(fields, (n_words, 1)), np.zeros(2, np.int32),
+                                 np.int32([0, n_words]), np.zeros(n_words, np.int64), N_COLUMNS)
+        for column, strings in columns.items():
+            batch.fill(column, strings, np.arange(len(strings), dtype=np.int32))
+        return batch
+
     def __reduce__(self):
         text = self.text[:self.offsets[self.n_sentences] + <int>PADDING]
         arrays = map(np.asarray, (text, self.fields, self.offsets, self.starts, self.lines))
@@ -90,6 +100,15 @@ cdef class Batch:
         for column, (strings, choices) in self.new_columns.items():
             one.fill(column, strings, choices[first:end])
         return one
+
+    def select(self, words, starts=None):
+        """Some of the words, in any order, to read fields from. `starts` groups them as sentences."""
+        starts = np.int32([0, len(words)] if starts is None else starts)
+        cdef Batch some = Batch(self.name, self.text, np.asarray(self.fields)[words], np.zeros_like(starts),
+                                starts, self.lines[words], self.n_fields)
+        for column, (strings, choices) in self.new_columns.items():
+            some.fill(column, strings, choices[words])
+        return some
 
     def with_column(self, int column, Strings strings, choices):
         """A batch in which each word has the string that it chooses. A choice of UNKNOWN keeps the field."""

@@ -3,20 +3,19 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from fastparse.components.component import Layer, Plan
+from fastparse.components.component import Layer
 from fastparse.components.pipeline import Pipeline, check_plans
 from fastparse.components.registry import component_class
 from fastparse.corpus.brackets import are_brackets, checked_format, read_treebank
 from fastparse.corpus.files import FilePath, as_paths
 from fastparse.corpus.treebank import Treebank
-from fastparse.corpus.vectors import read_vectors
 from fastparse.errors import FastparseError
 from fastparse.phrase.forest import as_batch
 from fastparse.recipes.choices import check_all_used, chosen_settings
 from fastparse.recipes.plans import continued, parser_plan, step_plans
 from fastparse.recipes.presets import STEPS
+from fastparse.recipes.sources import Sources
 from fastparse.runner.parser import Parser
-from fastparse.settings.learners import LearnedConfig
 from fastparse.storage.model_file import read_model
 from fastparse.templates.template_set import TemplateSet, load_templates
 from fastparse.training.data import Means, TrainingData
@@ -42,6 +41,8 @@ def train(
     format: str | None = None,
     encoding: str = "utf-8",
     device: str = "cpu",
+    lexicon: FilePath | Iterable[FilePath] | None = None,
+    unlabelled: FilePath | Iterable[FilePath] | None = None,
 ) -> Parser:
     """Train a parser on one or more CoNLL-U or bracket files. The arguments are those of `fastparse train`.
 
@@ -73,8 +74,6 @@ def train(
     check_all_used(chosen, plan)
     plans = [*step_plans(for_steps, chosen), plan] if text else [plan]
     check_plans(plans, device)
-    if vectors is not None:
-        _check_has_network(plan)
     of_phrases = Layer.PHRASES in component_class(plan.kind).writes
     given = {
         "--text": text,
@@ -85,10 +84,12 @@ def train(
         if is_given and of_phrases:
             raise FastparseError(f"{flag} is for dependencies, and this trains on phrases")
 
-    means = Means(None if vectors is None else read_vectors(vectors), device)
     read = _read_phrases if of_phrases else Treebank.read
     held_out = None if dev is None else read([dev], encoding)
-    data = TrainingData.of(read(paths, encoding), held_out, skip_invalid)._replace(means=means)
+    data = TrainingData.of(read(paths, encoding), held_out, skip_invalid)
+    sources = Sources(as_paths(lexicon or ()), as_paths(unlabelled or ()), vectors)
+    pretrained, resources = sources.read(plans, old, encoding, chosen.get("seed", 1))
+    data = data._replace(means=Means(pretrained, device), resources=resources)
     kept = old.components[:-1] if old else ()
     return Parser(Pipeline([*kept, *Pipeline.fit(plans, data).components]))
 
@@ -96,12 +97,6 @@ def train(
 def _read_phrases(paths: Sequence[FilePath], encoding: str) -> Treebank:
     trees = read_treebank(paths, encoding)
     return Treebank([(trees[0].file, [as_batch(trees)])])
-
-
-def _check_has_network(plan: Plan) -> None:
-    learners = [each.config.learner for each in plan.with_members() if isinstance(each.config, LearnedConfig)]
-    if learners and not any(learner.is_neural for learner in learners):
-        raise FastparseError(f"word vectors are for mlp and the LSTMs, not for {learners[0].name}")
 
 
 def _by_component(files: list[FilePath], text: bool) -> tuple[TemplateSet | None, dict[str, TemplateSet]]:

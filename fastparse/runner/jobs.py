@@ -20,6 +20,7 @@ from fastparse.text.passages import Boundaries, at_blanks, passages, tokenized
 # What to say if no component honours a request.
 _REFUSALS = {
     "retag": "this model has no tagger, so it cannot retag; train one with --text",
+    "lexicon": "this model has no tokenizer and no tagger to use a word list; train one with --text",
     "confidence": "this model gives no probabilities of arcs; train one with the preset crf, "
     "or with a graph decoder and the learner maxent",
     "kbest": "a {kind} gives one tree and no more; for --kbest, use a single model, "

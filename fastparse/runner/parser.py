@@ -10,8 +10,16 @@ from typing import Any, overload
 
 from fastparse.components.pipeline import Pipeline
 from fastparse.corpus.batch import Batch
-from fastparse.corpus.files import STANDARD_STREAM, FilePath, as_paths, open_output, replace_atomically
+from fastparse.corpus.files import (
+    STANDARD_STREAM,
+    FilePath,
+    as_paths,
+    open_output,
+    refuse_to_overwrite,
+    replace_atomically,
+)
 from fastparse.errors import require
+from fastparse.resources.lexicon import Lexicon
 from fastparse.runner.collector import Collector
 from fastparse.runner.jobs import Job, make_job
 from fastparse.runner.progress import Progress
@@ -20,6 +28,8 @@ from fastparse.runner.workers import Workers, on_threads
 from fastparse.sentence import Sentence, as_batch, as_batches, as_sentences
 from fastparse.settings.options import Options
 from fastparse.storage.model_file import BUNDLED, fingerprint, read_model, read_stream, write_model
+
+WordLists = FilePath | Iterable[FilePath] | None
 
 
 class Parser:
@@ -38,6 +48,7 @@ class Parser:
         retag: bool = False,
         confidence: bool = False,
         keep_arcs: bool = False,
+        lexicon: WordLists = None,
     ) -> Sentence: ...
     @overload
     def parse(
@@ -48,6 +59,7 @@ class Parser:
         retag: bool = False,
         confidence: bool = False,
         keep_arcs: bool = False,
+        lexicon: WordLists = None,
     ) -> Iterator[Sentence]: ...
     def parse(
         self,
@@ -57,9 +69,16 @@ class Parser:
         retag: bool = False,
         confidence: bool = False,
         keep_arcs: bool = False,
+        lexicon: WordLists = None,
     ) -> Sentence | Iterator[Sentence]:
         """Parse one sentence, or lazily a stream of them. The results are copies with HEAD and DEPREL set."""
-        options = Options(threads=threads, retag=retag, confidence=confidence, keep_arcs=keep_arcs)
+        options = Options(
+            threads=threads,
+            retag=retag,
+            confidence=confidence,
+            keep_arcs=keep_arcs,
+            lexicon=_lexicon(lexicon),
+        )
         job = make_job(self._pipeline, options, as_sentences=True)
         if isinstance(sentences, Sentence):
             return next(self._sentences(job, [as_batch([sentences])]))
@@ -77,11 +96,19 @@ class Parser:
         lines: bool = False,
         tokenized: bool = False,
         confidence: bool = False,
+        lexicon: WordLists = None,
     ) -> Iterator[Sentence]:
         """The parsed sentences of raw text, lazily."""
         if not isinstance(text, str):
             raise TypeError(f"parse_text takes one string, not {type(text).__name__}")
-        options = Options(threads=threads, text=True, lines=lines, tokenized=tokenized, confidence=confidence)
+        options = Options(
+            threads=threads,
+            text=True,
+            lines=lines,
+            tokenized=tokenized,
+            confidence=confidence,
+            lexicon=_lexicon(lexicon),
+        )
         job = make_job(self._pipeline, options, as_sentences=True)
         return self._sentences(job, job.batches_of_text(text))
 
@@ -102,8 +129,10 @@ class Parser:
         format: str | None = None,
         scheduler: str | None = None,
         overwrite: bool = False,
+        lexicon: WordLists = None,
     ) -> None:
         """Parse files into a file or a folder, as `fastparse parse` does. This is the fastest way."""
+        lexicon = as_paths(lexicon or ())
         options = Options(
             threads=threads,
             encoding=encoding,
@@ -117,7 +146,9 @@ class Parser:
             format=format,
             scheduler=scheduler,
             overwrite=overwrite,
+            lexicon=_lexicon(lexicon),
         )
+        refuse_to_overwrite(target, lexicon)
         parse = self._parse_into_folder if is_folder(target) else self._parse_into_file
         parse(as_paths(source), target, make_job(self._pipeline, options))
 
@@ -166,6 +197,14 @@ class Parser:
         from fastparse.runner.cluster import on_cluster
 
         return on_cluster(self._stored, job.options)
+
+
+def _lexicon(word_lists: WordLists) -> Lexicon | None:
+    if not word_lists:
+        return None
+    from fastparse.resources.reading import read_lexicon
+
+    return read_lexicon(as_paths(word_lists))
 
 
 @functools.lru_cache(maxsize=2)  # a pool of processes sends the parser again with each task

@@ -4,6 +4,7 @@ import dataclasses
 from dataclasses import dataclass
 
 from fastparse.errors import FastparseError
+from fastparse.resources.lexicon import Lexicon
 
 MAX_THREADS = 256
 MAX_TREES = 256
@@ -24,6 +25,7 @@ class Options:
     confidence: bool = False
     kbest: int | None = None
     keep_arcs: bool = False
+    lexicon: Lexicon | None = None
     # How the work is done, which changes no byte of the output
     threads: int = 1
     scheduler: str | None = None
@@ -49,10 +51,13 @@ class Options:
     @property
     def requests(self) -> list[str]:
         """The options in use that some component must honour."""
-        return [name for name in ("retag", "confidence", "kbest", "keep_arcs") if getattr(self, name)]
+        return [
+            name for name in ("retag", "confidence", "kbest", "keep_arcs", "lexicon") if getattr(self, name)
+        ]
 
     @property
     def flags(self) -> dict[str, int]:
         """The options in use that shape the output of every file alike."""
         names = [name for name in ("text", "lines", "tokenized") if getattr(self, name)] + self.requests
-        return {name: int(getattr(self, name)) for name in names}
+        listed = {"lexicon": self.lexicon.checksum} if self.lexicon else {}
+        return {name: int(getattr(self, name)) for name in names if name != "lexicon"} | listed

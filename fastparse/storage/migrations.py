@@ -39,6 +39,7 @@ def _from_format_1(manifest: Manifest) -> Manifest:
     ensemble = {
         "kind": whole["kind"],
         "folder": "ensemble",
+        "resources": "",
         "config": whole,
         "values": {"weights": whole["weights"]},
         "facts": whole["facts"],
@@ -67,4 +68,12 @@ def _component_of_format_1(folder: str, stored: dict[str, Any]) -> Manifest:
     if kind in _STEPS_OF_FORMAT_1:
         config["table_bits"] = settings["label_table_bits"]
         values["has_lemmas"] = bool(facts["data"]["labelled"])
-    return {"kind": kind, "folder": folder, "config": config, "values": values, "facts": facts, "members": []}
+    return {
+        "kind": kind,
+        "folder": folder,
+        "resources": "",
+        "config": config,
+        "values": values,
+        "facts": facts,
+        "members": [],
+    }

@@ -19,6 +19,7 @@ from fastparse.components.registry import UnknownKindError, component_class
 from fastparse.components.state import State, entry
 from fastparse.corpus.files import FilePath
 from fastparse.errors import FastparseError, MissingExtraError
+from fastparse.resources.resources import Resources
 from fastparse.simd.dispatch import chosen_tier
 from fastparse.storage.migrations import FORMAT_VERSION, migrated
 
@@ -34,13 +35,20 @@ class _NewerFormatError(Exception):
 
 def write_model(pipeline: Pipeline, stream: IO[bytes]) -> None:
     files, numbers = dict[str, bytes](), itertools.count(1)
+    shared: dict[Resources, str] = {}  # the folder of each
 
     def described(component: Component) -> dict[str, Any]:
         state, folder = component.state(), f"{next(numbers)}-{component.kind}"
         files.update((f"{folder}/{name}", data) for name, data in _files(state))
+        if state.resources and state.resources not in shared:
+            shared[state.resources] = own = f"resources-{len(shared) + 1}"
+            files.update(
+                (f"{own}/{name}", data) for name, data in _files(State({}, *state.resources.files()))
+            )
         return {
             "kind": component.kind,
             "folder": folder,
+            "resources": shared.get(state.resources, ""),
             "config": component.config.settings(),
             "values": state.values,
             "facts": component.facts,
@@ -61,10 +69,12 @@ def fingerprint(pipeline: Pipeline) -> dict[str, int]:
     An upgrade may add settings, but changes no checksum. So two fingerprints are of the same model if they
     agree on the names that both have.
     """
-    of_files, checksums = 0, {}
+    of_files, checksums, shared = 0, {}, set[Resources]()
     for number, component in enumerate(pipeline.with_members(), 1):
         state = component.state()
-        for _, data in _files(state):
+        is_new = state.resources not in shared
+        shared.add(state.resources)
+        for _, data in [*_files(state), *(_files(State({}, *state.resources.files())) if is_new else ())]:
             of_files = zlib.crc32(data, of_files)
         for name, value in (component.config.settings() | state.values).items():
             checksums[f"{number} {name}"] = zlib.crc32(json.dumps(value).encode())
@@ -112,6 +122,7 @@ class _Reader:
         if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED_BYTES:
             raise ValueError("it unpacks to more than 2 GiB")
         self._archive, self._unread = archive, dict.fromkeys(archive.namelist())
+        self._shared = {"": Resources()}
 
     def pipeline(self) -> Pipeline:
         if _MANIFEST not in self._unread:
@@ -131,10 +142,19 @@ class _Reader:
                 raise ValueError(f"the setting '{name}' is missing")
         state = self._files(entry(stored, "folder", str))
         state.values = entry(stored, "values", dict[str, Any])
+        state.resources = self._resources(entry(stored, "resources", str))
         state.members = [self._component(member) for member in entry(stored, "members", list[dict[str, Any]])]
         component = kind.from_state(config, state)
         component.facts = entry(stored, "facts", dict[str, dict[str, Any]])
         return component
+
+    def _resources(self, folder: str) -> Resources:
+        if folder not in self._shared:
+            files = self._files(folder)
+            self._shared[folder] = Resources.from_files(files.texts, files.arrays)
+            if not self._shared[folder]:
+                raise ValueError(f"the files of '{folder}' are missing")
+        return self._shared[folder]
 
     def _files(self, folder: str) -> State:
         """Each file is read once, so that no manifest can multiply the memory."""

@@ -18,7 +18,9 @@ class Attribute(NamedTuple):
     """Something about a word that no decision changes, so it is hashed once, before decoding."""
 
     column: Column
-    transform: str = ""  # "lower", "shape", or "tags": what a dictionary has for the lower case
+    transform: str = (
+        ""  # "lower" or "shape"; or what is looked up for the lower case: "tags", or one of NEEDS
+    )
     key: str = ""  # one entry of FEATS or MISC
     start: int = 0
     stop: int | None = None
@@ -43,6 +45,15 @@ def template_text(template: Template) -> str:
     return " ".join(atom.text for atom in template) or "bias"
 
 
+# The attributes that are looked up in a resource of the model, each with the resource that it needs.
+NEEDS = {
+    "listed": "word list",
+    "lemmas": "word list",
+    "cluster": "clusters",
+    "attested": "attested forms",
+    "usualcase": "attested forms",
+}
+_LOOKED_UP = {name: Attribute(Column.FORM, name) for name in NEEDS}
 ATTRIBUTES = {
     "form": Attribute(Column.FORM),
     "lower": Attribute(Column.FORM, "lower"),
@@ -52,6 +63,7 @@ ATTRIBUTES = {
     "xpos": Attribute(Column.XPOS),
     "feats": Attribute(Column.FEATS, "lower"),
     "misc": Attribute(Column.MISC),
+    **_LOOKED_UP,
 }
 TREE_VALUES = {
     "label": Value.LABEL,
@@ -85,7 +97,7 @@ _ARC = {"h": Path(Anchor.HEAD), "d": Path(Anchor.DEPENDENT)}
 _PART = _ARC | {"g": Path(Anchor.GRANDPARENT), "sib": Path(Anchor.SIBLING), "sib2": Path(Anchor.SIBLING2)}
 
 _ITEM = {"w": Path(Anchor.ITEM)}
-_OF_FORM = {name: ATTRIBUTES[name] for name in ("form", "lower", "shape")}
+_OF_FORM = {name: ATTRIBUTES[name] for name in ("form", "lower", "shape")} | _LOOKED_UP
 _OF_FORM["tags"] = Attribute(Column.FORM, "tags")
 _OF_PIECE = _OF_FORM | {
     "before": Attribute(Column.LEMMA, "lower"),

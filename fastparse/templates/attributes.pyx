@@ -7,6 +7,7 @@ from fastparse.corpus.batch cimport FEATS, PADDING, Batch, Text, is_blank, next_
 from fastparse.corpus.characters cimport (
     continues, is_digit, is_letter, is_upper, read_character, straightened, to_lower,
 )
+from fastparse.templates.index cimport NO_ROW, Lookup
 from fastparse.templates.node cimport UNSET
 
 import numpy as np
@@ -24,30 +25,68 @@ cdef enum Transform:
 
 cdef struct Recipe:
     int32_t index, transform, start, stop, key_start, key_length
+    void* lookup  # a Lookup that has the value, or NULL
 
 
-def hash_attributes(Batch batch, attributes):
-    """An array with a row for each word and a column for each attribute."""
+TRANSFORMS = {"": AS_IT_IS, "lower": LOWER, "shape": SHAPE, "tags": LOWER}
+
+
+def hash_attributes(Batch batch, attributes, lookups=None):
+    """An array with a row for each word and a column for each attribute.
+
+    `lookups` has a Lookup for each attribute whose values stand in a table of words. An attribute that is
+    neither there nor made by a transform is left at 0, for its component to fill in.
+    """
     values = np.zeros((batch.n_words, max(len(attributes), 1)), np.uint32)
+    cdef char[::1] memory = np.empty((len(attributes) + 1) * sizeof(Recipe), np.int8)
+    cdef Recipe* recipes = <Recipe*>&memory[0]
+    cdef int n_recipes
+    cdef Lookup lookup
     for column in {attribute.column for attribute in attributes}:
-        keys, recipes = b"", []
-        for index, (source, transform, key, start, stop) in enumerate(attributes):
-            if source == column:
-                stop, key = TO_THE_END if stop is None else stop, key.encode()
-                transform = {"": AS_IT_IS, "lower": LOWER, "shape": SHAPE, "tags": LOWER}[transform]
-                recipes.append((index, transform, start, stop, len(keys), len(key)))
-                keys += key
-        hash_column(batch, column, np.array(recipes, np.int32), keys, values)
+        keys, n_recipes = b"", 0
+        for index, attribute in enumerate(attributes):
+            source, transform, key, start, stop = attribute
+            lookup = lookups.get(attribute) if lookups else None
+            if source != column or (lookup is None and transform not in TRANSFORMS):
+                continue
+            if transform == "cluster":  # the slice is of the cluster's path, and not of the word
+                start, stop = 0, None
+            stop, key = TO_THE_END if stop is None else stop, key.encode()
+            recipes[n_recipes] = Recipe(index, TRANSFORMS.get(transform, LOWER), start, stop, len(keys),
+                                        len(key), NULL)
+            if lookup is not None:
+                recipes[n_recipes].lookup = <void*>lookup
+            keys, n_recipes = keys + key, n_recipes + 1
+        if n_recipes:
+            hash_column(batch, column, recipes, n_recipes, keys, values)
     return values
 
 
-cdef hash_column(Batch batch, int column, const int32_t[:, ::1] table, const char* keys,
+def lower_hashes(Batch batch, int column):
+    """What an Index knows each word's field by."""
+    cdef uint64_t[::1] hashes = np.empty(batch.n_words, np.uint64)
+    cdef int word
+    with nogil:
+        for word in range(batch.n_words):
+            hashes[word] = hash_lower(batch.field(word, column))
+    return hashes.base
+
+
+cdef uint64_t hash_exactly(Text text) noexcept nogil:
+    return hash_text(text)
+
+
+cdef uint64_t hash_lower(Text text) noexcept nogil:
+    cdef char buffer[2 * TRANSFORMED_BYTES + PADDING]
+    return hash_text(transformed(text, LOWER, buffer))
+
+
+cdef hash_column(Batch batch, int column, const Recipe* recipes, int n_recipes, const char* keys,
                  uint32_t[:, ::1] values):
     # Tags and common words repeat, so a memo points to an earlier word with the same field.
     cdef uint64_t seen[1 << MEMO_BITS]
     cdef int32_t earlier[1 << MEMO_BITS]
-    cdef const Recipe* recipes = <const Recipe*>&table[0, 0]
-    cdef int word, i, slot, n_recipes = table.shape[0]
+    cdef int word, i, slot
     cdef bint is_plain = n_recipes == 1 and column != FEATS and (
         recipes.transform == AS_IT_IS and not recipes.key_length
         and recipes.start == 0 and recipes.stop == TO_THE_END
@@ -79,6 +118,7 @@ cdef hash_column(Batch batch, int column, const int32_t[:, ::1] table, const cha
 cdef uint32_t follow(const Recipe* recipe, Text text, const char* keys, bint is_set) noexcept nogil:
     cdef char buffer[2 * TRANSFORMED_BYTES + PADDING]
     cdef uint32_t total = 0
+    cdef int row
     if recipe.key_length:
         text = look_up(text, Text(keys + recipe.key_start, recipe.key_length))
     if is_blank(text):
@@ -91,6 +131,9 @@ cdef uint32_t follow(const Recipe* recipe, Text text, const char* keys, bint is_
         text = sliced(text, recipe.start, recipe.stop)
     if recipe.transform != AS_IT_IS:
         text = transformed(text, <Transform>recipe.transform, buffer)
+    if recipe.lookup:
+        row = (<Lookup>recipe.lookup).index.first(hash_text(text))
+        return UNSET if row == NO_ROW else (<Lookup>recipe.lookup).values[row]
     return hash_text(text) >> 32
 
 

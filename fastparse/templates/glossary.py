@@ -1,14 +1,15 @@
 """Readable names for features. A model stores only hashes, so the names come from the words at hand."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastparse.corpus.batch import Batch, Column
-from fastparse.templates.atoms import Atom, Attribute
+from fastparse.templates.atoms import NEEDS, Atom, Attribute
 from fastparse.templates.attributes import hash_attributes
+from fastparse.templates.index import Lookup
 from fastparse.templates.node import Value
 from fastparse.templates.program import Program
 from fastparse.templates.words import SPECIAL_VALUES, label_code
@@ -26,7 +27,9 @@ class Glossary:
         heads: NDArray[np.int32],
         labels: NDArray[np.int32],
         names: Sequence[str],
+        lookups: Mapping[Attribute, Lookup] | None = None,
     ) -> None:
+        self._lookups = lookups
         self._batches, self._label_names = batches, names
         self._texts: dict[Attribute, dict[int, str]] = {}
         self._label_sets = {0: "{}"}
@@ -56,7 +59,7 @@ class Glossary:
         if attribute not in self._texts:
             fields: dict[int, str] = {}
             for batch in self._batches:
-                values = hash_attributes(batch, [attribute])[:, 0].tolist()
+                values = hash_attributes(batch, [attribute], self._lookups)[:, 0].tolist()
                 fields = dict(zip(values, batch.column(attribute.column), strict=True)) | fields
             self._texts[attribute] = {value: _shown(attribute, field) for value, field in fields.items()}
         return self._texts[attribute]
@@ -72,6 +75,8 @@ class Glossary:
 
 
 def _shown(attribute: Attribute, field: str) -> str:
+    if attribute.transform in NEEDS:
+        return f"like {field}"
     if attribute.key:
         entries = ([part.strip() for part in entry.split("=", 1)] for entry in field.split("|"))
         return next((entry[-1] for entry in entries if entry[0].lower() == attribute.key.lower()), "_")

@@ -3,15 +3,15 @@
 import itertools
 import os
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import resources
 from pathlib import Path
 
 from fastparse.corpus.files import FilePath
 from fastparse.errors import FastparseError, error_at, suggestion
-from fastparse.templates.atoms import ARC_DIRECTION, SCOPES, Atom, Attribute, Template, template_text
+from fastparse.templates.atoms import ARC_DIRECTION, NEEDS, SCOPES, Atom, Attribute, Template, template_text
 from fastparse.templates.grammar import ConjunctionReader
 from fastparse.templates.part_kinds import part_kind
 from fastparse.templates.source import MAX_TEMPLATES, Line
@@ -41,10 +41,34 @@ class TemplateSet:
         lines = itertools.takewhile(lambda line: line.startswith("#"), self.source.split("\n"))
         return re.split(r"(?<!\bal)[.:] ", " ".join(line.lstrip("# ") for line in lines) + " ")[0]
 
+    @property
+    def needs(self) -> set[str]:
+        """The resources that some of the templates look into."""
+        return _needs(self.main + self.labels + self.pruning)
+
+    def usable_with(self, resources: Collection[str]) -> "TemplateSet":
+        """Without the templates that need another resource, so that one file serves with and without it."""
+        if self.needs <= {*resources}:
+            return self
+        sections = {"main": self.main, "labels": self.labels, "pruning": self.pruning}
+        for name, templates in sections.items():
+            sections[name] = tuple(each for each in templates if _needs([each]) <= {*resources})
+            if templates and not sections[name]:
+                lacking = " and ".join(sorted(_needs(templates) - {*resources}))
+                raise FastparseError(
+                    f"{self.name}: every template of a section needs {lacking}; add --lexicon or --unlabelled"
+                )
+        return replace(self, main=sections["main"], labels=sections["labels"], pruning=sections["pruning"])
+
     @cached_property
     def attributes(self) -> list[Attribute]:
         atoms = (atom for template in self.main + self.labels + self.pruning for atom in template)
         return list(dict.fromkeys(atom.what for atom in atoms if isinstance(atom.what, Attribute)))
+
+
+def _needs(templates: Iterable[Template]) -> set[str]:
+    read = (atom.what for template in templates for atom in template)
+    return {NEEDS[each.transform] for each in read if isinstance(each, Attribute) and each.transform in NEEDS}
 
 
 def shipped_names() -> list[str]:

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 from fastparse.corpus.batch import Batch
 from fastparse.corpus.treebank import Treebank
 from fastparse.corpus.vectors import Vectors
+from fastparse.resources.resources import Resources
 
 
 class Means(NamedTuple):
@@ -31,6 +32,7 @@ class TrainingData(NamedTuple):
     predicted: Splits
     skip_invalid: bool = False
     means: Means = Means()
+    resources: Resources = Resources()
 
     @classmethod
     def of(cls, train: Treebank, dev: Treebank | None = None, skip_invalid: bool = False) -> Self:

@@ -21,7 +21,8 @@ class Explainer:
 
     def __init__(self, model: DependencyParser, sentence: Batch, parsed: Words) -> None:
         self._model = model
-        self._glossary = Glossary([sentence], parsed.heads, parsed.labels, model.labels.names)
+        lookups = model.resources.lookups(model.templates.attributes)
+        self._glossary = Glossary([sentence], parsed.heads, parsed.labels, model.labels.names, lookups)
         self._recorders = {name: Recorder(*task, with_atoms=True) for name, task in model.tasks.items()}
         self.recorders: dict[str, Guide] = {**self._recorders}
 

@@ -1,0 +1,94 @@
+"""Word lists as a model holds them: in columns, with an index, so that no word needs a Python object."""
+
+import zlib
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastparse.corpus.batch import Batch, Column, Strings
+from fastparse.errors import FastparseError
+from fastparse.templates.atoms import ATTRIBUTES
+from fastparse.templates.attributes import hash_attributes, lower_hashes
+from fastparse.templates.index import MAX_ROWS, Index, Lookup
+
+if TYPE_CHECKING:
+    from fastparse.resources.word_lists import Entry
+
+_COLUMNS = {"forms": Column.FORM, "lemmas": Column.LEMMA, "upos": Column.UPOS, "feats": Column.FEATS}
+
+
+class Lexicon:
+    """`texts` has a line for each row in "forms", "lemmas", "upos" and "feats".
+
+    The rows are sorted by their forms in lower case, and those of one form keep the order they came in.
+    """
+
+    def __init__(self, texts: Mapping[str, str]) -> None:
+        self.texts = {name: texts[name] for name in _COLUMNS}
+        if any(character in text for text in self.texts.values() for character in "\t\r\0"):
+            raise ValueError("a word list holds what no field can")
+        columns = {column: Strings(texts[name].encode()) for name, column in _COLUMNS.items()}
+        self.rows = Batch.of_columns("<word list>", len(columns[Column.FORM]), columns)
+        self.columns = columns
+
+    @classmethod
+    def of(cls, entries: Iterable[tuple[str, str, str, str]]) -> Self:
+        rows = sorted(dict.fromkeys(entries), key=lambda entry: (entry[0].lower(), entry[0]))
+        if len(rows) > MAX_ROWS:
+            raise FastparseError(f"the word lists have {len(rows):,} rows, and the limit is {MAX_ROWS:,}")
+        return cls({name: "".join(f"{row[i]}\n" for row in rows) for i, name in enumerate(_COLUMNS)})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Lexicon, (self.texts,)
+
+    def __len__(self) -> int:
+        return self.rows.n_words
+
+    @cached_property
+    def entries(self) -> list["Entry"]:
+        from fastparse.resources.word_lists import Entry
+
+        columns = (text.split("\n")[:-1] for text in self.texts.values())
+        return [Entry(*row) for row in zip(*columns, strict=True)]
+
+    @cached_property
+    def checksum(self) -> int:
+        return zlib.crc32("".join(self.texts.values()).encode())
+
+    @cached_property
+    def by_form(self) -> Index:
+        return Index(self._form_hashes)
+
+    @cached_property
+    def by_lemma(self) -> Index:
+        return Index(lower_hashes(self.rows, Column.LEMMA))
+
+    @cached_property
+    def tags(self) -> NDArray[np.uint32]:
+        """Each row's UPOS and FEATS, hashed as templates see them."""
+        return hash_attributes(self.rows, [ATTRIBUTES["upos"], ATTRIBUTES["feats"]])
+
+    @cached_property
+    def listed(self) -> Lookup:
+        """A form's possible UPOS."""
+        return self._sets(self.tags[:, 0])
+
+    @cached_property
+    def lemmas(self) -> Lookup:
+        return self._sets(hash_attributes(self.rows, [ATTRIBUTES["lemma"]])[:, 0])
+
+    @cached_property
+    def _form_hashes(self) -> NDArray[np.uint64]:
+        return lower_hashes(self.rows, Column.FORM)
+
+    def _sets(self, values: NDArray[np.uint32]) -> Lookup:
+        """For each form, the sum of its rows' distinct values, which stands for the set of them."""
+        firsts = self.by_form.first_rows(self._form_hashes).astype(np.uint64)
+        pairs = np.sort(firsts << np.uint64(32) | values)
+        pairs = pairs[np.append(True, pairs[1:] != pairs[:-1])]
+        sums = np.zeros(len(self), np.uint32)
+        np.add.at(sums, (pairs >> np.uint64(32)).astype(np.intp), pairs.astype(np.uint32))
+        return Lookup(self.by_form, sums)

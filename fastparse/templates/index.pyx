@@ -1,0 +1,43 @@
+"""Finds the rows of a table of words by the hash of a word."""
+
+cimport cython
+
+import numpy as np
+
+MAX_ROWS = (1 << ROW_BITS) - 2
+
+
+@cython.final
+cdef class Index:
+    """Forty bits of a hash are compared, so a million words let one stranger in a million pass for theirs."""
+
+    def __init__(self, const uint64_t[::1] hashes):
+        if len(hashes) > MAX_ROWS:
+            raise ValueError(f"a table of words holds at most {MAX_ROWS:,} rows")
+        cdef int row, bits = (2 * len(hashes) + 1).bit_length()
+        cdef Py_ssize_t slot
+        # A search runs on to the next free slot, so there is room for all the rows after the last.
+        self.shift, self.slots = 64 - bits, np.zeros((1 << bits) + len(hashes) + 1, np.uint64)
+        self.following = np.empty(len(hashes), np.int32)
+        for row in range(len(hashes) - 1, -1, -1):
+            slot = self.slot_of(hashes[row])
+            self.following[row] = self.first(hashes[row])
+            self.slots[slot] = hashes[row] >> ROW_BITS << ROW_BITS | <uint64_t>(row + 1)
+
+    def first_rows(self, const uint64_t[::1] hashes):
+        """For each hash, its first row or -1."""
+        cdef int32_t[::1] rows = np.empty(len(hashes), np.int32)
+        cdef Py_ssize_t i
+        for i in range(len(hashes)):
+            rows[i] = self.first(hashes[i])
+        return rows.base
+
+
+@cython.final
+cdef class Lookup:
+    """The values of an attribute that a table gives: one for each row, of which a word's first counts."""
+
+    def __init__(self, Index index, const uint32_t[::1] values):
+        if len(values) != len(index.following):
+            raise ValueError("not a value for each word")
+        self.index, self.values = index, values
