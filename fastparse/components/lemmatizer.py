@@ -1,17 +1,17 @@
-"""Gives each word its lemma."""
+"""Gives each word its lemma by one edit script, with no memory of lemmas. It can look at other words."""
 
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastparse.components.component import Annotation, Layer, Workspace
 from fastparse.components.editor import Editor, script_labels
+from fastparse.components.lemmas import with_lemmas
 from fastparse.components.sequence_labeller import SequenceConfig
 from fastparse.components.state import State
-from fastparse.corpus.accents import normalized
-from fastparse.corpus.batch import UNKNOWN, Batch, Column, Strings
-from fastparse.corpus.reader import is_composed
+from fastparse.corpus.batch import Batch, Column
 from fastparse.corpus.treebank import Treebank
 from fastparse.templates.template_set import TemplateSet
 from fastparse.text.dictionary import Dictionary
@@ -34,17 +34,10 @@ class Lemmatizer(Editor):
         return frozenset(["retag", "lexicon"])
 
     def annotate(self, batch: Batch, workspace: Workspace) -> Batch:
-        """Of the words that the tagger has tagged."""
-        chosen = batch.was_filled(Column.UPOS)
-        if not workspace.options.retag and chosen.any():
-            chosen &= ~batch.filled(Column.LEMMA)
-        if not chosen.any():
-            return batch
-        lemmas = self.edits.results(batch, self.scripts(batch)) if self.has_lemmas else b"_\n" * batch.n_words
-        if not is_composed(lemmas):  # a lemma's new end may compose with its stem
-            lemmas = normalized(lemmas.decode()).encode()
-        choices = np.where(chosen, np.arange(batch.n_words), UNKNOWN).astype(np.int32)
-        return batch.with_column(Column.LEMMA, Strings(lemmas), choices)
+        return with_lemmas(batch, workspace.options, self._lemmas if self.has_lemmas else None)
+
+    def _lemmas(self, batch: Batch) -> tuple[bytes, NDArray[np.int32]]:
+        return self.edits.results(batch, self.scripts(batch)), np.arange(batch.n_words, dtype=np.int32)
 
     def _has_sound_labels(self) -> bool:
         return self._words_made() <= {1}

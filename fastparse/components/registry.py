@@ -13,6 +13,7 @@ _BUILT_IN = {
     "splitter": "splitter.Splitter",
     "tagger": "tagger.Tagger",
     "lemmatizer": "lemmatizer.Lemmatizer",
+    "lemma-ranker": "lemma_ranker.LemmaRanker",
     "transition-parser": "transition_parser.TransitionParser",
     "graph-parser": "graph_parser.GraphParser",
     "bilstm-parser": "bilstm_parser.BiLSTMParser",

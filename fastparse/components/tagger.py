@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fastparse.components.component import Annotation, Layer, Plan, Workspace, reannotated
 from fastparse.components.sequence_labeller import SequenceConfig, SequenceLabeller
-from fastparse.corpus.batch import UNKNOWN, Batch, Column, Strings
+from fastparse.corpus.batch import UNKNOWN, Batch, Column
 from fastparse.corpus.treebank import Treebank
 from fastparse.errors import FastparseError
 from fastparse.learners.factored import Factored, Factors
@@ -18,6 +18,8 @@ from fastparse.learners.guide import Guide
 from fastparse.templates.template_set import TemplateSet
 from fastparse.templates.words import Words
 from fastparse.text.dictionary import Dictionary
+from fastparse.text.sequence import LeftToRight
+from fastparse.text.wishes import TagSet, Wishes
 from fastparse.training.data import Means, Splits, TrainingData, as_treebank
 from fastparse.training.loop import Purpose, Task, Trainer, folds
 from fastparse.training.text_examples import Items, tag_items
@@ -44,29 +46,57 @@ class Tagger(SequenceLabeller):
         return frozenset(["retag", "lexicon"])
 
     def annotate(self, batch: Batch, workspace: Workspace) -> Batch:
-        """Fill the empty fields of the sentences that have no UPOS, or replace all tags."""
-        retag = workspace.options.retag
-        is_tagged = np.logical_or.reduceat(batch.filled(Column.UPOS), batch.starts[:-1]) & (not retag)
-        if is_tagged.all():
+        """Keep the tags that are given, unless all are to be replaced, and fill in the rest."""
+        options = workspace.options
+        given = np.zeros((len(_COLUMNS), batch.n_words), bool) if options.retag else self._given(batch)
+        words, some = _unfinished_sentences(batch, given.all(axis=0))
+        if not some.n_words:
             return batch
-        self.decoder().parse(words := Words(self.encode(batch), batch.spans))
-        words.labels[np.repeat(is_tagged, np.diff(batch.starts))] = UNKNOWN
-        return self._with_tags(batch, words.labels, retag)
-
-    def _with_tags(self, batch: Batch, labels: NDArray[np.int32], replace: bool) -> Batch:
-        for column, strings in zip(_COLUMNS, self._strings, strict=True):
-            keeps_some = not replace and batch.has(column)
-            choices = np.where(batch.filled(column), np.int32(UNKNOWN), labels) if keeps_some else labels
-            batch = batch.with_column(column, strings, choices)
+        wishes = Wishes(self._tag_set, some, given[:, words], options.lexicon)
+        self._decoder_under(wishes.masks).parse(
+            tagged := Words(self.encode(some), some.spans, masks=wishes.rows)
+        )
+        strings, choices = wishes.granted(tagged.labels)
+        labels = np.full(batch.n_words, UNKNOWN, np.int32)
+        labels[words] = choices
+        for column, own, is_given in zip(_COLUMNS, strings, given, strict=True):
+            batch = batch.with_column(column, own, np.where(is_given, np.int32(UNKNOWN), labels))
         return batch
+
+    def _given(self, batch: Batch) -> NDArray[np.bool_]:
+        """For each of the three columns and each word: is the field to stay as it is?
+
+        A FEATS of _ can mean "none" or "not given". It means "none" in a sentence that has every UPOS and
+        some FEATS, or that lacks nothing else while its neighbours have FEATS. A column that the treebank
+        did not have needs no filling.
+        """
+        upos, xpos, feats = (batch.filled(column) for column in _COLUMNS)
+        if not upos.any():
+            return np.stack([upos, xpos, feats])
+        xpos |= upos & self._tag_set.lacks(Column.XPOS)
+        firsts, lacks_nothing = batch.starts[:-1], upos & xpos & batch.filled(Column.LEMMA) & feats.any()
+        has_features = np.logical_and.reduceat(upos, firsts) & np.logical_or.reduceat(feats, firsts)
+        has_features |= np.logical_and.reduceat(lacks_nothing, firsts)
+        feats |= np.repeat(has_features, np.diff(batch.starts)) | (upos & self._tag_set.lacks(Column.FEATS))
+        return np.stack([upos, xpos, feats])
+
+    def _decoder_under(self, masks: NDArray[np.float32]) -> LeftToRight:
+        is_free = len(masks) == 1 and not masks.any()  # then only the best label's score is needed
+        guide = Factored(self.guides["labels"], self._factors, is_free)
+        return LeftToRight(self._scorer("labels", guide), masks, self._shown, self._restart)
+
+    def _with_labels(self, batch: Batch, labels: NDArray[np.int32]) -> Batch:
+        for column, strings in zip(_COLUMNS, self._tag_set.strings, strict=True):
+            batch = batch.with_column(column, strings, labels)
+        return batch
+
+    @cached_property
+    def _tag_set(self) -> TagSet:
+        return TagSet(self._fields)
 
     @cached_property
     def _fields(self) -> list[list[str]]:
         return [label.split("\t") for label in self.labels]
-
-    @cached_property
-    def _strings(self) -> list[Strings]:
-        return [Strings.of(column) for column in zip(*self._fields, strict=True)]
 
     @cached_property
     def _factors(self) -> Factors:
@@ -118,7 +148,7 @@ class Tagger(SequenceLabeller):
         log.info("jackknifing: each fifth of the data is tagged by a model of the rest")
         labels, batches, dev = self._jackknifed(data.gold.train), [], data.predicted.dev
         for batch in data.predicted.train.batches:
-            batches.append(self._with_tags(batch, labels[: batch.n_words], replace=True))
+            batches.append(self._with_labels(batch, labels[: batch.n_words]))
             labels = labels[batch.n_words :]
         return Splits(as_treebank(batches), reannotated([self], dev) if dev else None)
 
@@ -133,3 +163,14 @@ class Tagger(SequenceLabeller):
             twin.learn(Trainer(twin, gold._replace(spans=seen), None, Means(), quiet=True), {})
             twin.decoder().parse(Words(gold.attributes, unseen, labels=labels))
         return labels
+
+
+def _unfinished_sentences(
+    batch: Batch, is_finished: NDArray[np.bool_]
+) -> tuple[NDArray[np.intp] | slice, Batch]:
+    """The words of the sentences in which a word is not finished, and a batch of them."""
+    is_chosen, lengths = ~np.logical_and.reduceat(is_finished, batch.starts[:-1]), np.diff(batch.starts)
+    if is_chosen.all():
+        return slice(None), batch
+    words = np.flatnonzero(np.repeat(is_chosen, lengths))
+    return words, batch.select(words, np.cumsum(np.append(0, lengths[is_chosen])))

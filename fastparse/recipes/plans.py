@@ -7,6 +7,7 @@ from fastparse.components.registry import component_class
 from fastparse.corpus.files import FilePath
 from fastparse.errors import FastparseError, suggestion
 from fastparse.recipes.presets import (
+    ALTERNATIVES,
     DECODERS,
     KINDS,
     LEARNERS,
@@ -50,7 +51,9 @@ def single_plan(preset: str | None, templates: Templates, chosen: Settings) -> P
 
 def step_plans(own: Mapping[str, TemplateSet], chosen: Settings) -> list[Plan]:
     """Of the components in front of the parser. Of a user's choices, only the seed reaches them."""
-    return [_plan(preset, own.get(name), {"seed": chosen.get("seed")}) for name, preset in STEPS.items()]
+    left_out = {usual if other in own else other for other, usual in ALTERNATIVES.items()}
+    names = [name for name in STEPS if name not in left_out]
+    return [_plan(STEPS[name], own.get(name), {"seed": chosen.get("seed")}) for name in names]
 
 
 def continued(plan: Plan, chosen: Settings) -> Plan:

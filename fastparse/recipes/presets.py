@@ -176,8 +176,11 @@ STEPS = {
     "tokenizer": _step("tokenizer", "maxent", epochs=8, rate=0.2, dropout=0.2, table_bits=21),
     "splitter": _step("splitter", "perceptron", epochs=6, dropout=0.1, table_bits=19),
     "tagger": _step("tagger", "perceptron", epochs=10, dropout=0.2, table_bits=22),
+    "lemma-ranker": _step("lemma-ranker", "maxent", epochs=6, rate=0.1, dropout=0.1, table_bits=20),
     "lemmatizer": _step("lemmatizer", "perceptron", epochs=6, dropout=0.1, table_bits=21),
 }
+# A step that is only trained if its templates are given, and the one whose place it then takes.
+ALTERNATIVES = {"lemmatizer": "lemma-ranker"}
 # Without a preset, by family and learner.
 USUAL: dict[tuple[str, str | None], Preset] = {
     ("transition", "mlp"): PRESETS["mlp"],

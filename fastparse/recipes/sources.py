@@ -33,14 +33,14 @@ class Sources(NamedTuple):
             _check_has_network(everyone)
         vectors = None if self.vectors is None else read_vectors(self.vectors)
         if old:
-            return vectors, self._continued(old)
+            return vectors, self._continued(old, encoding)
         word_lists = _if_needed(self.word_lists, "word list" in needs, "--lexicon", "listed")
         unlabelled = _if_needed(self.unlabelled, bool(needs - {"word list"}), "--unlabelled", "cluster[:6]")
         return vectors, read_resources(
             word_lists, unlabelled, vectors if clusters_vectors else None, encoding, seed
         )
 
-    def _continued(self, old: Pipeline) -> Resources:
+    def _continued(self, old: Pipeline, encoding: str) -> Resources:
         """The weights are for the model's own resources. Only its word list can grow."""
         known = next(filter(None, (each.state().resources for each in old.with_members())), Resources())
         if self.unlabelled or (self.word_lists and not known.lexicon):
@@ -48,7 +48,7 @@ class Sources(NamedTuple):
             raise FastparseError(
                 f"--init cannot add {flag} to this model, whose weights do not know it; train anew"
             )
-        added = read_lexicon(self.word_lists)
+        added = read_lexicon(self.word_lists, encoding)
         if not (added and known.lexicon):
             return known
         return Resources(Lexicon.of(added.entries + known.lexicon.entries), known.words, known.abbreviations)

@@ -54,6 +54,12 @@ class Lexicon:
         columns = (text.split("\n")[:-1] for text in self.texts.values())
         return [Entry(*row) for row in zip(*columns, strict=True)]
 
+    def entries_of_form(self, first_row: int) -> list["Entry"]:
+        entries, end = self.entries, first_row
+        while end < len(entries) and entries[end].form == entries[first_row].form:
+            end += 1
+        return entries[first_row:end]
+
     @cached_property
     def checksum(self) -> int:
         return zlib.crc32("".join(self.texts.values()).encode())
@@ -68,8 +74,7 @@ class Lexicon:
 
     @cached_property
     def tags(self) -> NDArray[np.uint32]:
-        """Each row's UPOS and FEATS, hashed as templates see them."""
-        return hash_attributes(self.rows, [ATTRIBUTES["upos"], ATTRIBUTES["feats"]])
+        return hashed_tags(self.rows)
 
     @cached_property
     def listed(self) -> Lookup:
@@ -92,3 +97,8 @@ class Lexicon:
         sums = np.zeros(len(self), np.uint32)
         np.add.at(sums, (pairs >> np.uint64(32)).astype(np.intp), pairs.astype(np.uint32))
         return Lookup(self.by_form, sums)
+
+
+def hashed_tags(words: Batch) -> NDArray[np.uint32]:
+    """Each word's UPOS and FEATS, as templates see them."""
+    return hash_attributes(words, [ATTRIBUTES["upos"], ATTRIBUTES["feats"]])

@@ -16,18 +16,18 @@ from fastparse.resources.word_table import WordTable
 log = logging.getLogger(__name__)
 
 
-def read_lexicon(paths: Sequence[FilePath]) -> Lexicon | None:
+def read_lexicon(paths: Sequence[FilePath], encoding: str) -> Lexicon | None:
     """A program may name the same lists for every sentence, so they are read again only if they change."""
     names = tuple(map(os.fspath, paths))
     if not all(map(os.path.isfile, names)):  # a pipe, or a fault for the reader to name
-        return _read_lexicon.__wrapped__(names, ())
+        return _read_lexicon.__wrapped__(names, encoding, ())
     states = tuple((facts.st_ino, facts.st_size, facts.st_mtime_ns) for facts in map(os.stat, names))
-    return _read_lexicon(names, states) if names else None
+    return _read_lexicon(names, encoding, states) if names else None
 
 
 @functools.lru_cache(maxsize=2)
-def _read_lexicon(paths: tuple[str, ...], states: tuple[object, ...]) -> Lexicon:
-    return Lexicon.of(entry for path in paths for entry in read_word_list(path))
+def _read_lexicon(paths: tuple[str, ...], encoding: str, states: tuple[object, ...]) -> Lexicon:
+    return Lexicon.of(entry for path in paths for entry in read_word_list(path, encoding))
 
 
 def read_resources(
@@ -38,7 +38,7 @@ def read_resources(
     seed: int,
 ) -> Resources:
     """The clusters come from the unlabelled text or, without any, from the vectors."""
-    lexicon = read_lexicon(word_lists)
+    lexicon = read_lexicon(word_lists, encoding)
     if unlabelled:
         from fastparse.resources.unlabelled import study_text
 

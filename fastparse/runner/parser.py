@@ -146,7 +146,7 @@ class Parser:
             format=format,
             scheduler=scheduler,
             overwrite=overwrite,
-            lexicon=_lexicon(lexicon),
+            lexicon=_lexicon(lexicon, encoding),
         )
         refuse_to_overwrite(target, lexicon)
         parse = self._parse_into_folder if is_folder(target) else self._parse_into_file
@@ -199,12 +199,12 @@ class Parser:
         return on_cluster(self._stored, job.options)
 
 
-def _lexicon(word_lists: WordLists) -> Lexicon | None:
+def _lexicon(word_lists: WordLists, encoding: str = "utf-8") -> Lexicon | None:
     if not word_lists:
         return None
     from fastparse.resources.reading import read_lexicon
 
-    return read_lexicon(as_paths(word_lists))
+    return read_lexicon(as_paths(word_lists), encoding)
 
 
 @functools.lru_cache(maxsize=2)  # a pool of processes sends the parser again with each task

@@ -54,6 +54,7 @@ NEEDS = {
     "usualcase": "attested forms",
 }
 _LOOKED_UP = {name: Attribute(Column.FORM, name) for name in NEEDS}
+NEEDS |= {"inlist": "word list", "listedlemma": "word list"}  # only of a candidate lemma
 ATTRIBUTES = {
     "form": Attribute(Column.FORM),
     "lower": Attribute(Column.FORM, "lower"),
@@ -109,6 +110,15 @@ _OF_PIECE = _OF_FORM | {
 
 _SPAN = {"first": Path(Anchor.FIRST_WORD), "last": Path(Anchor.LAST_WORD), "span": Path(Anchor.SPAN)}
 _OF_LEAF = {name: ATTRIBUTES[name] for name in ("form", "lower", "shape")} | {"tag": ATTRIBUTES["xpos"]}
+# Of a word and one of its candidate lemmas. text/candidates.pyx finds all but the last three.
+EVIDENCE = ("script", "removed", "added", "cut", "case", "seen", "known", "ending", "inlist", "listedlemma")
+_OF_CANDIDATE = {
+    **{name: ATTRIBUTES[name] for name in ("form", "lower", "shape", "upos", "xpos", "feats", *_LOOKED_UP)},
+    **{name: Attribute(Column.LEMMA, name) for name in EVIDENCE},
+    "lemma": Attribute(Column.LEMMA, "lower"),
+    "lemmaattested": Attribute(Column.LEMMA, "attested"),
+    "lemmacluster": Attribute(Column.LEMMA, "cluster"),
+}
 
 
 def _sequence(
@@ -139,6 +149,7 @@ SCOPES = {
     "tokenizer": _sequence(_ITEM | {"start": Path(Anchor.SENTENCE_START)}, _OF_PIECE),
     "splitter": _sequence(_ITEM, _OF_FORM),
     "tagger": _sequence(_ITEM, _OF_FORM, upos=Value.PREDICTED_UPOS, xpos=Value.PREDICTED_XPOS),
+    "lemma-ranker": {"main": Scope(_ITEM, False, attributes=_OF_CANDIDATE, values={}, is_sequence=True)},
     "lemmatizer": _sequence(_ITEM, _OF_FORM | {name: ATTRIBUTES[name] for name in ("upos", "xpos", "feats")}),
 }
 ARC_DIRECTION = Atom("dir(h,d)", (_ARC["h"], _ARC["d"]), "dir")

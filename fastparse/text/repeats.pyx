@@ -4,6 +4,7 @@ from libc.stdint cimport int32_t, uint16_t, uint32_t
 from libc.string cimport memcmp
 
 from fastparse.corpus.batch cimport FORM, Batch, Text
+from fastparse.templates.attributes cimport hash_exactly
 
 import numpy as np
 
@@ -15,7 +16,7 @@ def originals(Batch batch, const uint32_t[:, ::1] attributes):
     cdef uint16_t slot
     with nogil:
         for word in range(batch.n_words):
-            slot = 0
+            slot = hash_exactly(batch.field(word, FORM)) >> 48
             for column in range(width):
                 slot += attributes[word, column]
             other = latest[slot]
