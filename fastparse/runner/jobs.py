@@ -8,7 +8,7 @@ from fastparse.components.component import Layer, Segmenter, Workspace
 from fastparse.components.pipeline import Pipeline
 from fastparse.corpus.batch import Batch, Column
 from fastparse.corpus.brackets import are_brackets, checked_format
-from fastparse.corpus.files import FilePath, display_name
+from fastparse.corpus.files import FilePath, display_name, open_input
 from fastparse.corpus.parses import with_comments
 from fastparse.corpus.plain import read_text, text_blocks
 from fastparse.corpus.reader import composed, read_batches
@@ -28,6 +28,7 @@ _REFUSALS = {
     "crf, mcdonald2005, mcdonald2006, third-order or pei2015",
 }
 _OFTEN_EMPTY, _LONG_STRETCH = (Column.FEATS, Column.MISC), 100  # words
+_STARTS_OF_PARSED_TEXT = b"# newpar\n# sent_id = ", b"# sent_id = "
 
 
 class Output(NamedTuple):
@@ -71,6 +72,13 @@ class Job(ABC):
     def keeps_kind(self, path: FilePath) -> bool:
         """May the output take this input's place?"""
         return not self.options.is_raw
+
+    def may_have_written(self, path: FilePath) -> bool:
+        """False for a file that can only be an input."""
+        if not self.options.is_raw:
+            return True
+        with open_input(path) as stream:
+            return stream.read(100).startswith(_STARTS_OF_PARSED_TEXT)
 
     def parse(self, batch: Batch) -> Output:
         """The work of a worker."""
@@ -158,6 +166,10 @@ class BracketJob(Job):
 
     def keeps_kind(self, path: FilePath) -> bool:
         return are_brackets([path], self.options.format)
+
+    def may_have_written(self, path: FilePath) -> bool:
+        with open_input(path) as stream:
+            return stream.read(1) == b"("
 
     def _annotated_batches(self, paths: Iterable[FilePath]) -> Iterator[Batch]:
         from fastparse.phrase.tagged import read_tagged

@@ -28,14 +28,27 @@ def sources_of_file(paths: Sequence[FilePath], output: FilePath, job: Job) -> li
         for source in [Path(path, name) for name in _names_below(path)] if is_folder(path) else [path]:
             if not is_folder(path) or not is_output(source, output):
                 sources.append(source)
-            elif output != STANDARD_STREAM and not job.options.overwrite:
-                raise FastparseError(
-                    f"{output}: the output would replace an input, as this file lies in {path}; "
-                    "name an output elsewhere or, if it is only an earlier output, add --overwrite"
-                )
+            else:
+                _check_is_no_input(source, path, output, job)
     if paths and not sources:
         raise FastparseError(f"{paths[0]}: the folder holds no files but the output")
     return sources
+
+
+def _check_is_no_input(found: FilePath, folder: FilePath, output: FilePath, job: Job) -> None:
+    """The output lies in an input folder. It is left out of the input, unless that loses something."""
+    is_empty = os.path.getsize(found) == 0
+    if output == STANDARD_STREAM:
+        if not is_empty:  # else the shell has just made it
+            raise FastparseError(f"{found}: the output is redirected into this input; use -o")
+        return
+    message = f"{output}: the output would replace an input, as this file lies in {folder}"
+    if not (is_empty or job.may_have_written(found)):
+        raise FastparseError(f"{message}; name an output elsewhere")
+    if not job.options.overwrite:
+        raise FastparseError(
+            f"{message}; name an output elsewhere or, if it is only an earlier output, add --overwrite"
+        )
 
 
 def sources_of_folder(paths: Sequence[FilePath], output: Path) -> Iterator[tuple[FilePath, Path]]:

@@ -6,7 +6,7 @@ import subprocess
 import time
 
 import pytest
-from support import COMMAND, SAMPLE, conllu, run, word_rows
+from support import COMMAND, PHRASES, SAMPLE, conllu, run, word_rows
 
 import fastparse
 from fastparse.runner.jobs import Job
@@ -34,7 +34,35 @@ def refused(result, *parts):
 def test_an_output_does_not_replace_a_file_of_an_input_folder(corpus, tmp_path, flags):
     (tmp_path / "link").symlink_to(corpus / "a.conllu")
     for output in (corpus / "a.conllu", tmp_path / "link"):
-        assert refused(run("parse", corpus, *flags, "-o", output), "would replace an input", "--overwrite")
+        assert refused(run("parse", corpus, *flags, "-o", output), "would replace an input")
+    assert (corpus / "a.conllu").read_bytes() == SAMPLE.read_bytes()
+
+
+@pytest.mark.parametrize("flag", ["--text", "--lines", "--tokenized"])
+def test_not_even_overwrite_replaces_raw_text(out, flag):
+    for name in ("a.txt", "b.txt"):
+        (out / name).write_text("Otters swim.")
+    assert refused(run("parse", out, flag, "-o", out / "a.txt", "--overwrite"), "would replace an input")
+    assert (out / "a.txt").read_text() == "Otters swim."
+    command = "parse", out, flag, "-o", out / "all.gz"
+    assert run(*command).exit_code == 0
+    assert refused(run(*command), "earlier output, add --overwrite")
+    assert run(*command, "--overwrite").exit_code == 0
+
+
+def test_not_even_overwrite_replaces_conllu_with_brackets(corpus, tmp_path):
+    fastparse.train(PHRASES, preset="pcfg").save(tmp_path / "pcfg")
+    command = "parse", corpus, "-m", tmp_path / "pcfg", "--overwrite", "-o"
+    assert refused(run(*command, corpus / "a.conllu"), "would replace an input")
+    assert run(*command, corpus / "all").exit_code == run(*command, corpus / "all").exit_code == 0
+
+
+def test_the_shell_cannot_append_to_a_file_of_an_input_folder(corpus, model):
+    def status(name, mode):
+        with (corpus / name).open(mode) as stream:
+            return subprocess.run([*COMMAND, "parse", corpus, "-m", model], stdout=stream).returncode
+
+    assert (status("a.conllu", "a"), status("all", "w")) == (1, 0)
     assert (corpus / "a.conllu").read_bytes() == SAMPLE.read_bytes()
 
 
