@@ -11,7 +11,7 @@ from fastparse.corpus.brackets import are_brackets, checked_format
 from fastparse.corpus.files import FilePath, display_name, open_input
 from fastparse.corpus.parses import with_comments
 from fastparse.corpus.plain import read_text, text_blocks
-from fastparse.corpus.reader import composed, read_batches
+from fastparse.corpus.reader import checked_encoding, composed, read_batches
 from fastparse.corpus.stale import first_against_deps, without_earlier_parse
 from fastparse.errors import FastparseError, error_at
 from fastparse.settings.options import Options
@@ -46,6 +46,7 @@ class Job(ABC):
 
     def __init__(self, pipeline: Pipeline, options: Options) -> None:
         self.pipeline, self.options = pipeline, options
+        checked_encoding(options.encoding)  # or each file of a folder would be blamed for it
         for name in options.requests:
             if name not in pipeline.honours:
                 raise FastparseError(_REFUSALS[name].format(kind=pipeline.parser.kind))

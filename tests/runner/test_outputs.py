@@ -202,3 +202,8 @@ def test_deps_that_contradicts_the_new_tree_gets_one_warning(model):
     assert warnings(lambda row: "__", lambda row: "9:ref") == 1
     assert warnings(lambda row: "__", lambda row: f"9:ref|{row[6]}:{row[7]}:of") == 0
     assert warnings(lambda row: row[6:8], lambda row: "9:ref") == 0
+
+
+def test_an_unknown_encoding_is_not_blamed_on_the_files(corpus, model, out):
+    assert refused(run("parse", corpus, "-m", model, "--encoding", "utf-9", "-o", out), "unknown encoding")
+    assert not list(out.iterdir())
