@@ -48,10 +48,13 @@ def on_cluster(stored: bytes, options: Options) -> Iterator[Workers]:
     except (OSError, ValueError) as error:
         raise FastparseError(f"{address}: no Dask scheduler answers here ({error})") from None
     with client:
+        # A worker that joins and cannot load the plugin dies unseen, so the first is checked before it.
+        if not client.nthreads():
+            log.info("%s: waiting for workers", address)
+            client.wait_for_workers(1)
         _check_installed(client)
         with _registered(client, _Model(stored, options)) as model:
-            if not (threads := sum(client.nthreads().values())):
-                log.info("%s: waiting for workers", address)
+            threads = sum(client.nthreads().values())
 
             # A task holds its own batch, so the scheduler can give it to another worker if one dies.
             def submit(batch: Batch) -> Any:

@@ -4,10 +4,11 @@ import importlib
 import os
 import signal
 import socket
+import subprocess
 import sys
 
 import pytest
-from support import INPUTS, PHRASES, SAMPLE, noise_treebank, run
+from support import COMMAND, INPUTS, PHRASES, SAMPLE, noise_treebank, run
 
 import fastparse
 from fastparse.corpus import reader
@@ -93,6 +94,26 @@ def test_a_worker_without_the_package(client, model, module, message):
     assert (result.exit_code, result.stderr.count("\n")) == (1, 1)
     assert message in result.stderr
     assert plugins(client) == []
+
+
+def test_the_first_worker_comes_late_and_lacks_the_package(model, tmp_path):
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "n_workers": 0}
+    hidden = (
+        "import sys; sys.modules['fastparse'] = None; from distributed.cli.dask_worker import main; main()"
+    )
+    flags = "--host", "127.0.0.1", "--no-nanny", "--no-dashboard", "--local-directory", tmp_path
+    with distributed.LocalCluster(**options) as cluster:
+        address = cluster.scheduler_address
+        command = [*COMMAND, "parse", SAMPLE, "-m", model, "--scheduler", address]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as parse:
+            assert "waiting for workers" in parse.stderr.readline()
+            with subprocess.Popen([sys.executable, "-c", hidden, address, *flags]) as worker:
+                try:
+                    assert parse.wait(60) == 1
+                finally:
+                    parse.kill()
+                    worker.kill()
+            assert "lacks fastparse; install it" in parse.stderr.read()
 
 
 def test_a_run_leaves_no_plugin_and_passes_warnings_on(client, model, write):
