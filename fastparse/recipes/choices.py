@@ -55,7 +55,7 @@ def check_all_used(chosen: Settings, plan: Plan) -> None:
 
 
 def _as_setting(name: str, value: Any) -> Any:
-    if value is None:
+    if value is None and name != "lstm":  # whose choices include "none"
         raise FastparseError(f"{name} cannot be None")
     if isinstance(value, list | tuple):
         return Typed(",".join(map(str, value)))

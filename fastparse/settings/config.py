@@ -49,7 +49,7 @@ class Config(_Frozen):
         values = {field.name: getattr(self, field.name) for field in self._fields()}
         return {name: value for name, value in values.items() if value is not None}
 
-    def changed(self, **changes: Any) -> Self:
+    def changed(self, /, **changes: Any) -> Self:
         return self.of(self.settings() | changes)
 
     def _use_only_if(self, condition: bool, name: str) -> None:

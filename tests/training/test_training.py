@@ -177,3 +177,13 @@ def test_flags_may_come_from_numpy(write, tmp_path):
     parser.save(tmp_path / "model")
     fastparse.load(tmp_path / "model").parse_file(path, f"{tmp_path}/out/", retag=np.True_, kbest=np.int32(1))
     assert fastparse.evaluate(path, tmp_path / "out" / path.name)["LAS"] == 100
+
+
+def test_lstm_may_be_none():
+    plain, none = (fastparse.train(SAMPLE, epochs=1, hyperparameters=h) for h in ({}, {"lstm": None}))
+    assert fingerprint(plain._pipeline) == fingerprint(none._pipeline)
+
+
+def test_an_unknown_hyperparameter_may_have_any_name(model):
+    with pytest.raises(fastparse.FastparseError, match="unknown hyperparameter 'self'"):
+        fastparse.train(SAMPLE, init=model, hyperparameters={"self": 1})
