@@ -159,7 +159,9 @@ class Guided(Component):
     def _stored_guide(self, task: str, arrays: dict[str, NDArray[Any]]) -> Guide:
         program, n_classes = self.tasks[task]
         if program.neural:
-            return Network(program, n_classes, **arrays)
+            network = Network(program, n_classes, **arrays)
+            _check_sizes(arrays, self.learner)
+            return network
         return WeightTable(len(program.templates), n_classes, **arrays)
 
     @property
@@ -188,3 +190,12 @@ def _check_for_networks(templates: TemplateSet) -> None:
         raise FastparseError(
             f"{templates.name}: mlp takes at most {_MAX_NETWORK_TEMPLATES} templates in a section"
         )
+
+
+def _check_sizes(arrays: dict[str, NDArray[Any]], learner: Learner) -> None:
+    """A parse goes by the arrays alone, but --init puts them into a network that the settings shape."""
+    assert isinstance(learner, MLP)
+    n_layers = sum(name.startswith("biases") for name in arrays)
+    hidden = [len(arrays[f"biases{layer}"]) for layer in range(n_layers - 1)]
+    if (hidden, arrays["embeddings"].shape[1]) != (learner.hidden_sizes, learner.embedding):
+        raise ValueError("a network has other sizes than its settings say")

@@ -3,7 +3,15 @@
 from collections.abc import Sequence
 from typing import Self
 
-from fastparse.components.component import SEGMENTATION, Annotation, Component, OnDevice, Plan, Workspace
+from fastparse.components.component import (
+    SEGMENTATION,
+    Annotation,
+    Component,
+    Layer,
+    OnDevice,
+    Plan,
+    Workspace,
+)
 from fastparse.components.registry import component_class
 from fastparse.corpus.batch import Batch
 from fastparse.errors import FastparseError
@@ -14,6 +22,8 @@ class Pipeline:
     def __init__(self, components: Sequence[Component]) -> None:
         if not components:
             raise ValueError("a model has at least one component")
+        if sum(Layer.TOKENS in component.writes for component in components) > 1:
+            raise ValueError("a model has at most one tokenizer")  # the first leaves no raw text
         self.components = tuple(components)
         for place, component in enumerate(components):
             for later in components[place + 1 :]:

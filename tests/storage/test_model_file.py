@@ -10,6 +10,7 @@ from support import ROOT, SAMPLE, run
 
 import fastparse
 from fastparse import FastparseError
+from fastparse.components.pipeline import Pipeline
 
 
 def rewritten(model, name, change):
@@ -125,6 +126,8 @@ def edited(model, change):
         ("text", lambda m: m["lemmatizer"]["facts"].pop("data"), "'data' is missing"),
         ("text", lambda m: m["tagger"]["labels"].__setitem__(0, "\ud800\t_\t_"), "surrogates"),
         ("beam", lambda m: m["parser"]["settings"].pop("beam"), "'beam' is missing"),
+        ("mlp", lambda m: m["parser"]["settings"].update(hidden="7"), "other sizes"),
+        ("mlp", lambda m: m["parser"]["settings"].update(embedding=3), "other sizes"),
         ("phrase-pcfg", lambda m: m["parser"].update(tags=[]), "not the labels and tags"),
         ("phrase-pcfg", lambda m: m["parser"].update(tags="NN"), "'tags' has the wrong type"),
     ],
@@ -141,6 +144,12 @@ def test_components_in_the_wrong_order(write, tmp_path):
     fastparse.load(ROOT / "tests" / "released" / "text.model").save(tmp_path / "m")
     with pytest.raises(FastparseError, match="the transition-parser needs the lemmatizer before it"):
         fastparse.load(write(edited(tmp_path / "m", lambda manifest: manifest["components"].reverse())))
+
+
+def test_two_tokenizers():
+    components = fastparse.load(ROOT / "tests" / "released" / "text.model")._pipeline.components
+    with pytest.raises(ValueError, match="at most one tokenizer"):
+        Pipeline([components[0], *components])
 
 
 def test_an_array_cannot_claim_all_memory(model, write):
