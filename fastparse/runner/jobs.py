@@ -1,5 +1,6 @@
 """A model with a user's options: how its input is cut into batches, and how a batch becomes output."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from typing import ClassVar, NamedTuple
@@ -29,6 +30,7 @@ _REFUSALS = {
 }
 _OFTEN_EMPTY, _LONG_STRETCH = (Column.FEATS, Column.MISC), 100  # words
 _STARTS_OF_PARSED_TEXT = b"# newpar\n# sent_id = ", b"# sent_id = "
+_RANK_OR_SCORE = re.compile(rb"^# *(?:rank|score) *=", re.MULTILINE)
 
 
 class Output(NamedTuple):
@@ -90,6 +92,8 @@ class Job(ABC):
             batch = self.pipeline.segment(batch, workspace)
         else:
             batch = composed(without_earlier_parse(batch))
+            if self.options.kbest and _RANK_OR_SCORE.search(batch.given_text()):
+                workspace.warn("ranks", f"{batch.name}: --kbest replaces the comments named rank and score")
         parsed = self.pipeline.annotate(batch, workspace)
         text = self._written(parsed.as_spelled(), workspace)
         return Output(text, batch.n_words, batch.n_sentences, batch.n_fields, workspace.warnings)

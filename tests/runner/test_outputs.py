@@ -190,6 +190,13 @@ def test_a_users_own_rank_and_score_stay(model):
     assert run("parse", "-m", model, stdin=comments + conllu([0])).stdout.startswith(comments)
 
 
+def test_kbest_does_not_replace_a_users_score_in_silence(model):
+    command = "parse", "-m", model, "--kbest", 2
+    first = run(*command, stdin="# score = 0.93\n" + conllu([0]))
+    assert "replaces the comments named rank and score" in first.stderr
+    assert "replaces" not in run(*command, stdin=first.stdout).stderr
+
+
 def test_deps_that_contradicts_the_new_tree_gets_one_warning(model):
     (rows,) = word_rows(run("parse", "-m", model, stdin=conllu([2, 0])).stdout)
 
