@@ -157,9 +157,7 @@ class LemmaRanker(Guided):
     def predictions(self, data: TrainingData) -> Splits:
         """Each stretch of the training data is lemmatised from a memory of the rest."""
         (train, dev), batches, first = data.predicted, [], 0
-        entries = lemma_entries(data.gold.train)
-        own = set(entries)
-        folds = LemmaFolds(entries, [entry for entry in self.memory.entries if entry not in own])
+        folds = LemmaFolds(lemma_entries(data.gold.train), [])
         for batch in train.batches:
             lemmas: list[str] = []
             for memory, words in folds.within(first, batch.n_words):

@@ -37,9 +37,11 @@ class Pipeline:
             component_class(plan.kind).check_data(plan, data)
         components: list[Component] = []
         for plan in plans:
-            if components:
-                data = data._replace(predicted=components[-1].predictions(data))
-            components.append(component_class(plan.kind).fit(plan, data))
+            components.append(component := component_class(plan.kind).fit(plan, data))
+            if plan is not plans[-1]:
+                # One that goes on from a trained model is meant to follow these very corrections.
+                predict = Component.predictions if plan.start else type(component).predictions
+                data = data._replace(predicted=predict(component, data))
         return cls(components)
 
     @property

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastparse.components.component import Plan
-from fastparse.components.guided import Guided
+from fastparse.components.guided import Guided, guides_to_go_on_from
 from fastparse.components.state import State
 from fastparse.corpus.batch import UNKNOWN, Batch, Column
 from fastparse.corpus.treebank import Treebank
@@ -85,7 +85,7 @@ class SequenceLabeller(Guided):
     def fit(cls, plan: Plan, data: TrainingData) -> Self:
         trainer = cls.trainer(plan, data)
         log_counts(cls.kind, trainer.model.facts["data"])
-        trainer.model.learn(trainer, {})
+        trainer.model.learn(trainer, guides_to_go_on_from(plan))
         return trainer.model
 
     @classmethod
@@ -96,6 +96,13 @@ class SequenceLabeller(Guided):
         items = cls._items(train)
         dictionary = Dictionary.of(*_forms_and_tags(plan.templates, train))
         model = cls._made(plan.config, plan.templates, items, dictionary)
+        if isinstance(
+            start := plan.start, cls
+        ):  # new labels come last, so the old weights keep their meaning
+            labels = list(dict.fromkeys(start.labels + model.labels))[:MAX_LABELS]
+            model = start.untrained(
+                config=plan.config, labels=labels, dictionary=start.dictionary.added(dictionary)
+            )
         model = model.untrained(templates=plan.templates, resources=data.resources)
         n_labelled = sum(answer is not None for answer in items.answers)
         model.facts["data"] = {
@@ -104,7 +111,7 @@ class SequenceLabeller(Guided):
             "labels": len(model.labels),
         }
         held_out = _HeldOutItems(model, cls._items(dev)) if dev else None
-        return Trainer(model, model._gold(items, train), held_out, Means())
+        return Trainer(model, model._gold(items, train, is_new=not plan.start), held_out, Means())
 
     @classmethod
     @abstractmethod
@@ -117,11 +124,12 @@ class SequenceLabeller(Guided):
     ) -> Self:
         """A component without guides, with the labels that these items call for."""
 
-    def _gold(self, items: Items, treebank: Treebank) -> Gold:
+    def _gold(self, items: Items, treebank: Treebank, is_new: bool = True) -> Gold:
         """Each stretch is looked up in a dictionary of the rest, or training would meet no unknown word."""
-        attributes = np.concatenate([self.hashed(batch) for batch in items.batches])
+        hashed = self.hashed if is_new else self.encode  # a trained model has met unknown words before
+        attributes = np.concatenate([hashed(batch) for batch in items.batches])
         hide_from_lists(attributes, self.templates, items.batches)
-        if columns := _looked_up(self.templates):
+        if is_new and (columns := _looked_up(self.templates)):
             forms, tags = _forms_and_tags(self.templates, treebank)
             for low, high in itertools.pairwise(np.linspace(0, 1, _DICTIONARY_FOLDS + 1)):
                 first, end = int(low * len(forms)), int(high * len(forms))

@@ -3,18 +3,20 @@
 import logging
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastparse.components.component import Annotation, Layer, Plan, Workspace, reannotated
 from fastparse.components.sequence_labeller import SequenceConfig, SequenceLabeller
+from fastparse.components.state import State
 from fastparse.corpus.batch import UNKNOWN, Batch, Column
 from fastparse.corpus.treebank import Treebank
 from fastparse.errors import FastparseError
 from fastparse.learners.factored import Factored, Factors
 from fastparse.learners.guide import Guide
+from fastparse.settings.options import Options
 from fastparse.templates.template_set import TemplateSet
 from fastparse.templates.words import Words
 from fastparse.text.dictionary import Dictionary
@@ -37,6 +39,8 @@ class Tagger(SequenceLabeller):
     kind = family = "tagger"
     writes = frozenset(_COLUMNS)
 
+    n_sorted: int = 0  # format 1 numbered the tags of its labels by the alphabet, and not as they came
+
     @property
     def reads(self) -> frozenset[Annotation]:
         return frozenset([Layer.WORDS])
@@ -49,7 +53,7 @@ class Tagger(SequenceLabeller):
         """Keep the tags that are given, unless all are to be replaced, and fill in the rest."""
         options = workspace.options
         given = np.zeros((len(_COLUMNS), batch.n_words), bool) if options.retag else self._given(batch)
-        words, some = _unfinished_sentences(batch, given.all(axis=0))
+        words, some = _unfinished_sentences(batch, np.logical_and.reduce(given))
         if not some.n_words:
             return batch
         wishes = Wishes(self._tag_set, some, given[:, words], options.lexicon)
@@ -106,9 +110,12 @@ class Tagger(SequenceLabeller):
 
     @cached_property
     def _shown(self) -> NDArray[np.int32]:
-        upos, xpos, _ = zip(*self._fields, strict=True)
-        numbers = [1 + np.unique(column, return_inverse=True)[1] for column in (upos, xpos)]
-        return np.stack(numbers, axis=1).astype(np.int32)
+        columns = []
+        for tags in list(zip(*self._fields, strict=True))[:2]:
+            distinct = dict.fromkeys([*sorted(tags[: self.n_sorted]), *tags])
+            numbers = {tag: number for number, tag in enumerate(distinct, 1)}
+            columns.append([numbers[tag] for tag in tags])
+        return np.ascontiguousarray(np.array(columns, np.int32).T)
 
     def _guide(self, purpose: Purpose) -> Guide:
         return Factored(self.guides["labels"], self._factors, purpose == "parse")
@@ -125,7 +132,7 @@ class Tagger(SequenceLabeller):
     @classmethod
     def check_data(cls, plan: Plan, data: TrainingData) -> None:
         batches = data.gold.train.batches
-        if not any(batch.has(Column.UPOS) for batch in batches):
+        if not plan.start and not any(batch.has(Column.UPOS) for batch in batches):
             raise FastparseError(f"{batches[0].name}: no word has a UPOS, so no tagger can be trained")
 
     @classmethod
@@ -135,6 +142,12 @@ class Tagger(SequenceLabeller):
     @classmethod
     def trainer(cls, plan: Plan, data: TrainingData) -> Trainer[Self]:
         cls.check_data(plan, data)
+        if (
+            plan.start
+        ):  # an annotator may have corrected only some fields, and the rest are not meant to be empty
+            workspace, (train, dev) = Workspace(Options()), data.gold
+            train = as_treebank(plan.start.annotate(batch, workspace) for batch in train.batches)
+            data = data._replace(gold=Splits(train, dev))
         return super().trainer(plan, data)
 
     @classmethod
@@ -163,6 +176,15 @@ class Tagger(SequenceLabeller):
             twin.learn(Trainer(twin, gold._replace(spans=seen), None, Means(), quiet=True), {})
             twin.decoder().parse(Words(gold.attributes, unseen, labels=labels))
         return labels
+
+    # Storage
+
+    def _values(self) -> dict[str, Any]:
+        return super()._values() | {"n_sorted": self.n_sorted}
+
+    @classmethod
+    def _fields_from(cls, state: State) -> dict[str, Any]:
+        return super()._fields_from(state) | {"n_sorted": state.value("n_sorted", int)}
 
 
 def _unfinished_sentences(

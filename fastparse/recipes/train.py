@@ -60,11 +60,11 @@ def train(
     )
     for_parser, for_steps = _by_component([] if templates is None else as_paths(templates), text)
     old = None if init is None else read_model(init)
-    if old and text:
+    if old and text and Layer.TOKENS not in old.writes:
         raise FastparseError(
-            "--init trains only the parser on, and keeps the model's other steps; leave out --text"
+            "--init cannot add --text to a model that has no tokenizer and no tagger; train anew"
         )
-    if old and (preset is not None or for_parser):
+    if old and (preset is not None or for_parser or for_steps):
         raise FastparseError(
             "--init takes the model's own settings and templates; leave out --preset and --templates"
         )
@@ -72,7 +72,11 @@ def train(
         chosen["decoder"] = "pcfg" if chosen.get("learner") == "counts" else "cky"
     plan = continued(old.parser.plan(), chosen) if old else parser_plan(preset, for_parser, chosen)
     check_all_used(chosen, plan)
-    plans = [*step_plans(for_steps, chosen), plan] if text else [plan]
+    if old:
+        seed_only = {name: value for name, value in chosen.items() if name == "seed"}
+        plans = [*(continued(step.plan(), seed_only) for step in old.components[:-1]), plan]
+    else:
+        plans = [*step_plans(for_steps, chosen), plan] if text else [plan]
     check_plans(plans, device)
     of_phrases = Layer.PHRASES in component_class(plan.kind).writes
     given = {
@@ -90,8 +94,7 @@ def train(
     sources = Sources(as_paths(lexicon or ()), as_paths(unlabelled or ()), vectors)
     pretrained, resources = sources.read(plans, old, encoding, chosen.get("seed", 1))
     data = data._replace(means=Means(pretrained, device), resources=resources)
-    kept = old.components[:-1] if old else ()
-    return Parser(Pipeline([*kept, *Pipeline.fit(plans, data).components]))
+    return Parser(Pipeline.fit(plans, data))
 
 
 def _read_phrases(paths: Sequence[FilePath], encoding: str) -> Treebank:

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 def read_lexicon(paths: Sequence[FilePath], encoding: str) -> Lexicon | None:
     """A program may name the same lists for every sentence, so they are read again only if they change."""
-    names = tuple(map(os.fspath, paths))
+    names = tuple(os.fspath(path) for path in paths)
     if not all(map(os.path.isfile, names)):  # a pipe, or a fault for the reader to name
         return _read_lexicon.__wrapped__(names, encoding, ())
     states = tuple((facts.st_ino, facts.st_size, facts.st_mtime_ns) for facts in map(os.stat, names))

@@ -67,6 +67,7 @@ def _component_of_format_1(folder: str, stored: dict[str, Any]) -> Manifest:
     values["relies_on"] = [column for column, is_filled in facts.pop("columns", {}).items() if is_filled]
     if kind in _STEPS_OF_FORMAT_1:
         config["table_bits"] = settings["label_table_bits"]
+        values["n_sorted"] = len(values.get("labels", ()))
         values["has_lemmas"] = bool(facts["data"]["labelled"])
     return {
         "kind": kind,

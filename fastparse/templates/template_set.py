@@ -44,7 +44,7 @@ class TemplateSet:
     @property
     def needs(self) -> set[str]:
         """The resources that some of the templates look into."""
-        return _needs(self.main + self.labels + self.pruning)
+        return needs_of(self.main + self.labels + self.pruning)
 
     def usable_with(self, resources: Collection[str]) -> "TemplateSet":
         """Without the templates that need another resource, so that one file serves with and without it."""
@@ -52,9 +52,9 @@ class TemplateSet:
             return self
         sections = {"main": self.main, "labels": self.labels, "pruning": self.pruning}
         for name, templates in sections.items():
-            sections[name] = tuple(each for each in templates if _needs([each]) <= {*resources})
+            sections[name] = tuple(each for each in templates if needs_of([each]) <= {*resources})
             if templates and not sections[name]:
-                lacking = " and ".join(sorted(_needs(templates) - {*resources}))
+                lacking = " and ".join(sorted(needs_of(templates) - {*resources}))
                 raise FastparseError(
                     f"{self.name}: every template of a section needs {lacking}; add --lexicon or --unlabelled"
                 )
@@ -66,7 +66,7 @@ class TemplateSet:
         return list(dict.fromkeys(atom.what for atom in atoms if isinstance(atom.what, Attribute)))
 
 
-def _needs(templates: Iterable[Template]) -> set[str]:
+def needs_of(templates: Iterable[Template]) -> set[str]:
     read = (atom.what for template in templates for atom in template)
     return {NEEDS[each.transform] for each in read if isinstance(each, Attribute) and each.transform in NEEDS}
 

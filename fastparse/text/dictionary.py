@@ -36,6 +36,11 @@ class Dictionary:
             entries.append((form, zlib.crc32(" ".join(usual).encode())))
         return cls(np.array(entries, np.uint32).reshape(-1, 2).T.copy())
 
+    def added(self, other: "Dictionary") -> "Dictionary":
+        """With the forms that only the other has."""
+        is_new = ~np.isin(other.entries[0], self.entries[0])
+        return Dictionary(np.concatenate([other.entries[:, is_new], self.entries], axis=1))
+
     def look_up(self, forms: NDArray[np.uint32]) -> NDArray[np.uint32]:
         found = self._slots.take(forms >> self._shift)
         tags: NDArray[np.uint32] = self._tags.take(found * (self._forms.take(found) == forms))

@@ -38,7 +38,7 @@ def common_scripts(entries: list[Entry]) -> list[str]:
 
 
 class LemmaFolds:
-    """Each stretch of a treebank meets a memory of the rest, so that it has unknown words as new text does."""
+    """Each stretch of a treebank meets a memory of the rest, so it has unknown words, as new text does."""
 
     def __init__(self, entries: list[Entry], earlier: Sequence[Entry]) -> None:
         """`earlier` is what a model that training goes on from remembers."""

@@ -11,7 +11,7 @@ from fastparse.errors import suggestion
 from fastparse.recipes.plans import single_plan
 from fastparse.recipes.presets import STEPS
 from fastparse.templates.atoms import Atom, Attribute, Template, template_text
-from fastparse.templates.template_set import TemplateSet, label_template
+from fastparse.templates.template_set import TemplateSet, label_template, needs_of
 from fastparse.workbench.survey import Seen, survey
 
 log = logging.getLogger(__name__)
@@ -35,7 +35,9 @@ def check(templates: TemplateSet, paths: Sequence[str], encoding: str) -> Iterat
             repeats = lines if used in first_lines else lines[1:]
             first = first_lines.setdefault(used, lines[0])
             warnings += [(line, f"'{text}' repeats line {first}, and counts once") for line in repeats]
-            if treebank:
+            if treebank and (needs := needs_of([template])):
+                rows.append([str(lines[0]), "", f"{text} (used only with {' and '.join(sorted(needs))})"])
+            elif treebank:
                 n_values, empty = seen.get((section, used), Seen(0, []))
                 rows.append([str(lines[0]), f"{n_values:,}", text])
                 if empty:

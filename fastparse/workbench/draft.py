@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fastparse.templates.atoms import ARC_DIRECTION, Template, template_text
-from fastparse.templates.template_set import TemplateSet, parse_templates
+from fastparse.templates.template_set import TemplateSet, needs_of, parse_templates
 
 _TUNED = ("main", "@labels")
 
@@ -23,7 +23,9 @@ class Draft:
         self.sections = [section for section in _TUNED if templates.lines.get(section)]
         self.lines: list[DraftLine] = []
         for section in self.sections:
-            sizes = Counter(number for numbers in templates.lines[section].values() for number in numbers)
+            # Tuning has no word lists and no clusters, so it leaves the templates that need them alone.
+            tuned = [numbers for each, numbers in templates.lines[section].items() if not needs_of([each])]
+            sizes = Counter(number for numbers in tuned for number in numbers)
             for number, size in sorted(sizes.items()):
                 self.lines.append(
                     DraftLine(section, number, self._source[number - 1].partition("#")[0].strip(), size)
