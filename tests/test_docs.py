@@ -49,6 +49,7 @@ def clone(tmp_path, monkeypatch):
         "docs/learners",
         "docs/workbench",
         "docs/text",
+        "docs/word-lists",
         "docs/combining",
         "docs/phrases",
         "docs/tutorial",

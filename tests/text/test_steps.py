@@ -116,11 +116,12 @@ def test_a_treebank_without_lemmas_or_space_after(write):
     assert [word[1:4] for word in sentence.words] == [("Go", "_", "VERB"), (".", "_", "PUNCT")]
 
 
-def test_only_untagged_sentences_are_tagged(write):
+def test_only_empty_fields_are_filled(write):
     given = conllu([0, 1], forms=["Otters", "swam"], upos=["X", "_"])
     bare = "1\tOtters\tmine\t_\t_\t_\t_\t_\t_\tA=b\n2\tswim\t_\t_\t_\t_\t_\t_\t_\t_\n\n"
     kept, filled = word_rows(run("parse", write(given + bare)).stdout)
-    assert [row[:6] for row in kept] == [row[:6] for row in word_rows(given)[0]]
+    assert [row[2] for row in kept] == ["Otters", "swam"]
+    assert kept[0][3] == "X" != kept[1][3] != "_"
     assert [(row[2], row[3], row[9]) for row in filled] == [("mine", "NOUN", "A=b"), ("swim", "VERB", "_")]
     replaced = word_rows(run("parse", write(given + bare), "--retag").stdout)
     assert [rows[0][2:4] for rows in replaced] == [["otter", "NOUN"]] * 2
