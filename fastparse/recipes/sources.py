@@ -13,6 +13,7 @@ from fastparse.resources.lexicon import Lexicon
 from fastparse.resources.reading import read_lexicon, read_resources
 from fastparse.resources.resources import Resources
 from fastparse.settings.learners import LearnedConfig
+from fastparse.templates.atoms import OF_WORD_LISTS
 
 log = logging.getLogger(__name__)
 
@@ -34,8 +35,8 @@ class Sources(NamedTuple):
         vectors = None if self.vectors is None else read_vectors(self.vectors)
         if old:
             return vectors, self._continued(old, encoding)
-        word_lists = _if_needed(self.word_lists, "word list" in needs, "--lexicon", "listed")
-        unlabelled = _if_needed(self.unlabelled, bool(needs - {"word list"}), "--unlabelled", "cluster[:6]")
+        word_lists = _if_needed(self.word_lists, bool(needs & OF_WORD_LISTS), "--lexicon", "listed")
+        unlabelled = _if_needed(self.unlabelled, bool(needs - OF_WORD_LISTS), "--unlabelled", "cluster[:6]")
         return vectors, read_resources(
             word_lists, unlabelled, vectors if clusters_vectors else None, encoding, seed
         )

@@ -82,6 +82,10 @@ class Lexicon:
         return self._sets(self.tags[:, 0])
 
     @cached_property
+    def listed_feats(self) -> Lookup:
+        return self._sets(self.tags[:, 1])
+
+    @cached_property
     def lemmas(self) -> Lookup:
         return self._sets(hash_attributes(self.rows, [ATTRIBUTES["lemma"]])[:, 0])
 

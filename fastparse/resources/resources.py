@@ -30,6 +30,7 @@ class Resources:
     def offers(self) -> set[str]:
         """Among the values of NEEDS."""
         names = ["listed"] if self.lexicon else []
+        names += ["listedfeats"] if self.lexicon and "=" in self.lexicon.texts["feats"] else []
         return {NEEDS[name] for name in (*names, *(self.words.arrays if self.words else ()))}
 
     def lookups(self, attributes: Iterable[Attribute]) -> dict[Attribute, Lookup]:
@@ -68,6 +69,8 @@ class Resources:
     def _lookup(self, attribute: Attribute) -> Lookup | None:
         if self.lexicon and attribute.transform == "listed":
             return self.lexicon.listed
+        if self.lexicon and attribute.transform == "listedfeats":
+            return self.lexicon.listed_feats
         if self.lexicon and attribute.transform == "lemmas":
             return self.lexicon.lemmas
         return (

@@ -49,12 +49,14 @@ def template_text(template: Template) -> str:
 NEEDS = {
     "listed": "word list",
     "lemmas": "word list",
+    "listedfeats": "listed FEATS",
     "cluster": "clusters",
     "attested": "attested forms",
     "usualcase": "attested forms",
 }
 _LOOKED_UP = {name: Attribute(Column.FORM, name) for name in NEEDS}
 NEEDS |= {"inlist": "word list", "listedlemma": "word list"}  # only of a candidate lemma
+OF_WORD_LISTS = {"word list", "listed FEATS"}
 ATTRIBUTES = {
     "form": Attribute(Column.FORM),
     "lower": Attribute(Column.FORM, "lower"),

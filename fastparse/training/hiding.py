@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastparse.corpus.batch import Batch, Column
-from fastparse.templates.atoms import NEEDS
+from fastparse.templates.atoms import NEEDS, OF_WORD_LISTS
 from fastparse.templates.attributes import lower_hashes
 from fastparse.templates.template_set import TemplateSet
 from fastparse.templates.words import SPECIAL_VALUES
@@ -28,7 +28,7 @@ def hidden_words(batches: Sequence[Batch]) -> NDArray[np.bool_]:
 
 
 def hide_from_lists(attributes: NDArray[np.uint32], templates: TemplateSet, batches: Sequence[Batch]) -> None:
-    columns = [i for i, each in enumerate(templates.attributes) if NEEDS.get(each.transform) == "word list"]
+    columns = [i for i, each in enumerate(templates.attributes) if NEEDS.get(each.transform) in OF_WORD_LISTS]
     if columns:
         _, _, unset = SPECIAL_VALUES
         attributes[np.flatnonzero(hidden_words(batches))[:, None], columns] = unset
