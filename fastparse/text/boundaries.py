@@ -3,26 +3,56 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from fastparse.corpus.batch import Batch
+from fastparse.corpus.batch import Batch, Column, Strings
+from fastparse.text.choices import Choice
 from fastparse.text.pieces import Gap, Pieces
 from fastparse.text.sentences import JOIN, JOIN_OVER_SPACE, SENTENCE, TOKEN
 
 BOUNDARIES = ["join", "token", "sentence", "join over a space"]  # the last only if words hold spaces
-_TOUCHING, _SPACED, _BREAK, _TOUCHING_IN_LINE, _SPACED_IN_LINE = range(5)
-ALLOWED = {
-    _TOUCHING: (JOIN, TOKEN, SENTENCE),
-    _SPACED: (JOIN_OVER_SPACE, TOKEN, SENTENCE),
-    _BREAK: (SENTENCE,),
-    _TOUCHING_IN_LINE: (JOIN, TOKEN),
-    _SPACED_IN_LINE: (JOIN_OVER_SPACE, TOKEN),
-}
+# The columns of a batch of pieces that show the known forms to the templates.
+KNOWN_COLUMNS = {"habits": Column.UPOS, "starting": Column.HEAD, "ending": Column.DEPREL, "across": Column.DEPS}
+
+_TOUCHING, _SPACED = Choice.JOINS | Choice.ENDS, Choice.JOINS_OVER_SPACE | Choice.ENDS
+_BREAK, _IN_LINE = Choice.ENDS_SENTENCE, Choice.WITHIN_SENTENCE
 # By the gap after a piece: nothing, a space, a line break or a blank line.
 _IN_RUNNING_TEXT = np.array([_TOUCHING, _SPACED, _SPACED, _BREAK], np.int32)
-_IN_LINES = np.array([_TOUCHING_IN_LINE, _SPACED_IN_LINE, _BREAK, _BREAK], np.int32)
+_IN_LINES = np.array([_TOUCHING & _IN_LINE, _SPACED & _IN_LINE, _BREAK, _BREAK], np.int32)
+_NUMBERS = Strings.of(map(str, range(256)))
+_LONGEST_SHOWN = 5  # pieces
 
 
-def tokenizer_input(pieces: Pieces, lines: bool) -> tuple[Batch, NDArray[np.int32]]:
-    """The pieces as words, and for each its key in ALLOWED. With `lines`, each line is a sentence."""
-    if lines:
-        return pieces.batch(Gap.LINE_BREAK), _IN_LINES[pieces.gaps]
-    return pieces.batch(Gap.BLANK_LINE), _IN_RUNNING_TEXT[pieces.gaps]
+def allowed_by_gaps(pieces: Pieces, lines: bool) -> NDArray[np.int32]:
+    """For each piece, a set of `Choice`. With `lines`, each line is a sentence."""
+    return (_IN_LINES if lines else _IN_RUNNING_TEXT)[pieces.gaps]
+
+
+def tokenizer_input(pieces: Pieces, lines: bool, known: dict[str, NDArray[np.int32]]) -> Batch:
+    """The pieces as words. `known` has the arrays of their `Matches`."""
+    batch = pieces.batch(Gap.LINE_BREAK if lines else Gap.BLANK_LINE)
+    for name, column in KNOWN_COLUMNS.items():
+        values = known[name] if name == "habits" else np.minimum(known[name], _LONGEST_SHOWN)
+        batch = batch.with_column(column, _NUMBERS, values)
+    return batch
+
+
+def with_invisible(
+    labels: NDArray[np.int32], pieces: Pieces, invisible: NDArray[np.intp], lines: bool
+) -> NDArray[np.int32]:
+    """The labels of all pieces, from those of the visible ones.
+
+    An invisible piece follows a blank. It goes with the word that it touches, or else it is a token.
+    """
+    if not len(invisible):
+        return labels
+    labels = np.insert(labels, invisible - np.arange(len(invisible)), TOKEN)
+    gaps, is_break = pieces.gaps, allowed_by_gaps(pieces, lines) == _BREAK
+    for piece in invisible.tolist():
+        if gaps[piece] == Gap.NOTHING:
+            labels[piece] = JOIN
+        elif piece and not is_break[piece - 1]:
+            labels[piece] = labels[piece - 1]
+            if labels[piece] != JOIN_OVER_SPACE:
+                labels[piece - 1] = TOKEN
+        if is_break[piece]:
+            labels[piece] = SENTENCE
+    return labels

@@ -15,3 +15,7 @@ cdef class Pieces:
     cdef int32_t[::1] start_array, end_array, gap_array
 
     cdef int cut(self, Text text) except -1 nogil
+
+    cdef inline Text piece(self, const char* text, int i) noexcept nogil:
+        """`text` is this object's own, whose address cannot be had without the GIL."""
+        return Text(text + self.start_array[i], self.end_array[i] - self.start_array[i])

@@ -5,6 +5,8 @@ from numpy.typing import NDArray
 
 from fastparse.corpus.batch import Batch
 
+UNSPACED: tuple[str, ...]
+
 class Gap(IntEnum):
     NOTHING = ...
     SPACE = ...

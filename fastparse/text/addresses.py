@@ -1,0 +1,69 @@
+"""Finds URLs (RFC 3986), e-mail addresses (RFC 5322) and bare domain names (RFC 1035)."""
+
+import bisect
+import re
+
+from fastparse.text.choices import Choices
+
+# Each part has its standard's limit, which also keeps the search linear. Scripts without spaces are left
+# out, as nothing would show where the address ends.
+_LETTER = r"[^\W_\u0e00-\U0010ffff]"
+_IN_URL = rf"(?:{_LETTER}|[-._~:/?#\[\]@!$&'()*+,;=%|])"
+_LABEL = rf"{_LETTER}(?:{_LETTER}|-){{0,62}}+"
+_HOST = rf"(?:{_LABEL}\.){{1,8}}(?P<top>[a-z]{{2,24}}|[A-Z]{{2,24}})(?!{_LETTER})"
+_ADDRESS = re.compile(
+    rf"(?<!{_LETTER})(?:"
+    rf"(?P<url>(?:[A-Za-z][A-Za-z0-9+]{{1,15}}://|(?i:www\.|mailto:)){_IN_URL}+)"
+    rf"|(?P<mailbox>{_LETTER}(?:{_LETTER}|[-._%+']){{0,63}}+@)?"
+    rf"(?P<host>{_HOST})(?P<path>(?::\d{{1,5}})?/{_IN_URL}*)?"
+    ")"
+)
+# The oldest and the most used. With all of IANA's, most words would end a domain.
+_GENERIC_DOMAINS = frozenset(["com", "org", "net", "edu", "gov", "mil", "int", "info", "biz", "app", "dev", "xyz"])
+_NEVER_LAST = ".,;:!?'*(["
+_OPENER_OF = {")": "(", "]": "["}
+_LONGEST_STRETCH = 2000  # pieces
+
+
+def keep_addresses(choices: Choices) -> None:
+    """Make a token of each."""
+    pieces = choices.pieces
+    all_starts, all_ends = pieces.starts, pieces.ends
+    for first, last in choices.possible_addresses():
+        if last - first > _LONGEST_STRETCH:
+            continue
+        starts, start = all_starts[first : last + 1].tolist(), int(all_starts[first])
+        text = pieces.text[start : all_ends[last]].decode()
+
+        def piece_at(index: int) -> int:
+            return first + bisect.bisect(starts, start + len(text[:index].encode())) - 1  # noqa: B023
+
+        for match in _ADDRESS.finditer(text):
+            is_bare = not (match["url"] or match["mailbox"])
+            if is_bare and not _is_domain(match, choices.is_common(piece_at(match.start("top")))):
+                continue
+            end = match.start() + len(_without_punctuation(match[0]))
+            choices.make_token(piece_at(match.start()), piece_at(end - 1))
+
+
+def _is_domain(match: re.Match[str], ends_in_common_word: bool) -> bool:
+    """Two words with a full stop between them may be two sentences, or an abbreviation."""
+    *labels, top = match["host"].lower().split(".")
+    if top in _GENERIC_DOMAINS:
+        return True
+    if len(top) != len("uk"):
+        return bool(match["path"]) and not ends_in_common_word
+    if match["path"] or (labels[1:] and labels[-1] in _GENERIC_DOMAINS | {"co", "ac"}):
+        return True
+    is_name = len(labels[0]) > len("uk") and not labels[-1].isdigit()
+    return is_name and match["top"].islower() and not ends_in_common_word
+
+
+def _without_punctuation(address: str) -> str:
+    """What follows an address in a sentence would also be legal within it."""
+    while True:
+        address = address.rstrip(_NEVER_LAST)
+        opener = _OPENER_OF.get(address[-1])
+        if not opener or address.count(opener) >= address.count(address[-1]):
+            return address
+        address = address[:-1]

@@ -1,0 +1,345 @@
+"""The boundaries that remain possible after each piece, and the rules that narrow them.
+
+A rule never takes away the last choice, so of two that disagree, the earlier one holds.
+"""
+
+cimport cython
+from libc.stdint cimport int32_t, uint8_t, uint32_t
+
+from fastparse.corpus.batch cimport Text
+from fastparse.corpus.characters cimport read_character
+from fastparse.text.known cimport (
+    CAPITAL_ABBREVIATION, COMMON, OPENER, REPORTING, SMALL_ABBREVIATION, USUALLY_SMALL, Matches,
+)
+from fastparse.text.pieces cimport BLANK_LINE, NOTHING, Pieces
+from fastparse.text.sorts cimport (
+    BULLET, CAPITAL, CLOSING, ELLIPSIS, EMOJI, NUMERAL, OPENING, QUOTE, REST, SMALL, TERMINAL, is_alphabetic,
+    is_alphanumeric, sort_of,
+)
+
+import numpy as np
+
+cpdef enum Choice:  # a bit for each label of the tokenizer, and sets of them
+    JOINS = 1
+    ENDS_TOKEN = 2
+    ENDS_SENTENCE = 4
+    JOINS_OVER_SPACE = 8
+    GOES_ON = 1 | 8
+    ENDS = 2 | 4
+    WITHIN_SENTENCE = 1 | 2 | 8
+
+cdef enum:
+    MARGIN = 12          # blank entries around the arrays, so that a rule may look at its neighbours
+    ABBREVIATION = SMALL_ABBREVIATION | CAPITAL_ABBREVIATION
+    LONGEST_SPEECH_TAG = 3  # in words, unless it has a reporting verb
+    EM_DASH = 0x2014
+
+
+cdef struct Piece:
+    uint32_t character  # the first
+    uint8_t sort        # of that
+    uint8_t gap, habits, allowed
+    bint is_single      # of one character
+
+
+@cython.final
+cdef class Choices:
+    """`allowed` has what the gaps leave, and `known` is the model's forms in these pieces."""
+
+    cdef readonly Pieces pieces
+    cdef Matches known
+    cdef uint8_t[::1] memory
+    cdef Piece* row
+    cdef int n
+
+    def __init__(self, Pieces pieces, const int32_t[::1] allowed, Matches known):
+        self.pieces, self.known, self.n = pieces, known, pieces.n
+        self.memory = np.empty((self.n + 2 * MARGIN) * sizeof(Piece), np.uint8)
+        self.row = <Piece*>&self.memory[0] + MARGIN
+        cdef const char* text = pieces.text
+        cdef uint32_t character
+        cdef Text piece
+        cdef int i, at
+        with nogil:
+            for i in range(MARGIN):
+                self.row[-1 - i] = self.row[self.n + i] = Piece(0, REST, BLANK_LINE, 0, ENDS_SENTENCE, False)
+            for i in range(self.n):
+                piece, at = pieces.piece(text, i), 0
+                character = read_character(piece, &at)
+                self.row[i] = Piece(character, sort_of(character), pieces.gap_array[i], known.own[i],
+                                    allowed[i], at == piece.length)
+                if at < piece.length and read_character(piece, &at) in (0xFE0F, 0x20E3):
+                    self.row[i].sort = EMOJI  # by a variation selector or a keycap
+
+    def allowed(self):
+        cdef int32_t[::1] result = np.empty(self.n, np.int32)
+        cdef int i
+        for i in range(self.n):
+            result[i] = self.row[i].allowed
+        return result.base
+
+    # For the rules that are written in Python
+
+    def narrow(self, int i, int choices):
+        if 0 <= i < self.n:
+            narrow(self.row + i, choices)
+
+    def make_token(self, int first, int last):
+        if 0 <= first <= last < self.n:
+            make_token(self.row + first, self.row + last)
+
+    def is_common(self, int i):
+        return 0 <= i < self.n and self.row[i].habits & COMMON != 0
+
+    def possible_addresses(self):
+        """The first and last piece of each stretch between blanks that has a dot or :// before a letter."""
+        cdef int i, first = 0
+        cdef bint is_possible = False
+        cdef Piece* piece
+        found = []
+        for i in range(self.n):
+            piece = self.row + i
+            if piece.gap != NOTHING or i == self.n - 1:
+                if is_possible:
+                    found.append((first, i))
+                first, is_possible = i + 1, False
+            elif piece.character == c'.':
+                is_possible |= i > first and is_alphabetic(piece[1].sort) and not piece[1].is_single
+            elif piece.character == c':':
+                is_possible |= piece[1].character == piece[2].character == c'/'
+        return found
+
+    # Tokens
+
+    def join_numbers(self):
+        """3.14, .8 and 1,000."""
+        cdef Piece* piece
+        cdef int i
+        for i in range(self.n - 1):
+            piece = self.row + i
+            if piece.character not in (c'.', c',') or piece.gap != NOTHING or piece[1].sort != NUMERAL:
+                continue
+            if piece[-1].gap == NOTHING and piece[-1].sort == NUMERAL:
+                if piece.character == c'.' or self.n_bytes(i + 1) == 3 >= self.n_bytes(i - 1):
+                    narrow(piece - 1, JOINS)
+                    narrow(piece, JOINS)
+            elif piece.character == c'.' and piece[-1].gap != NOTHING:
+                narrow(piece, JOINS)
+
+    def join_ellipses(self):
+        """A run of three or more dots is one token."""
+        cdef int last, first = 0
+        while first < self.n:
+            last = first
+            while touch(self.row + last, c'.', c'.'):
+                last += 1
+            if last - first >= 2:
+                make_token(self.row + first, self.row + last)
+            first = last + 1
+
+    def part_signs(self):
+        """An emoji is a token. An ellipsis, a long dash, a bullet or a double quote is no part of a word."""
+        cdef Piece* piece
+        cdef int i
+        for i in range(self.n):
+            piece = self.row + i
+            if piece.sort == EMOJI:
+                make_token(piece, piece)
+            elif piece.sort in (ELLIPSIS, BULLET) or piece.character == EM_DASH or (
+                piece.sort == QUOTE and piece.character >= 0x80
+            ):
+                if is_alphanumeric(piece[-1].sort):
+                    narrow(piece - 1, ENDS)
+                if is_alphanumeric(piece[1].sort):
+                    narrow(piece, ENDS)
+
+    # Listed forms
+
+    def keep_listed(self, Matches listed):
+        """The user's forms. Where two overlap, the one that starts first is taken."""
+        cdef int first = 0, last
+        cdef Piece* piece
+        with nogil:
+            while first < self.n:
+                last, piece = first + listed.starting[first] - 1, self.row + first
+                if last > first and self.take_listed(piece, self.row + last, listed.of_longest[first]):
+                    first = last
+                first += 1
+
+    cdef bint take_listed(self, Piece* first, Piece* last, int habits) noexcept nogil:
+        cdef Piece* piece
+        cdef int i
+        if not first[-1].allowed & ENDS or not last.allowed & ENDS:  # it is part of an address or a number
+            return False
+        for i in range(last - first):
+            if first[i].allowed == ENDS_SENTENCE:  # a line ends there, and each line is a sentence
+                return False
+        if habits & ABBREVIATION and not is_abbreviation(first, last, habits):
+            return False
+        for i in range(last - first):
+            piece = first + i
+            piece.allowed = JOINS if piece.gap == NOTHING else JOINS_OVER_SPACE
+        narrow(first - 1, ENDS)
+        if not has_clitic(last):
+            narrow(last, ENDS)
+        if habits & ABBREVIATION:
+            go_on_unless_opener(last)
+        return True
+
+    def keep_abbreviations(self):
+        """The model's own. Where a sentence may end, the treebank's custom says whose the stop is."""
+        cdef Piece* first
+        cdef Piece* last
+        cdef int i
+        for i in range(self.n):
+            if self.known.of_longest[i] & ABBREVIATION:
+                first, last = self.row + i, self.row + i + self.known.starting[i] - 1
+                if first[-1].allowed & ENDS and is_abbreviation(first, last, self.known.of_longest[i]):
+                    if not may_end_after(last):
+                        join(first, last)
+                    go_on_unless_opener(last)
+
+    # Sentences
+
+    def keep_initials(self):
+        """A capital with a stop, as in "R. T. Halloran", "J.R.R. Tolkien" and "E. coli"."""
+        cdef Piece* letter
+        cdef bint has_company
+        cdef int i
+        for i in range(self.n):
+            letter = self.row + i
+            if not is_initial(letter):
+                continue
+            has_company = is_initial(letter - 2) or is_initial(letter + 2)
+            if letter[-1].gap == NOTHING and letter[-1].sort != OPENING and not has_company:
+                continue
+            is_word = letter.habits & COMMON and letter.habits & OPENER and not letter.habits & USUALLY_SMALL
+            if (is_word or letter[-1].sort == NUMERAL) and not has_company:  # the latter is a unit
+                continue
+            if is_alphabetic(letter[2].sort) and not may_end_after(letter + 1):
+                narrow(letter, JOINS)
+                narrow(letter + 1, WITHIN_SENTENCE)
+
+    def keep_closers(self):
+        """A sentence does not start with a comma, nor with a bracket or a quote that closes the last one."""
+        cdef Piece* piece
+        cdef int i
+        for i in range(self.n):
+            piece = self.row + i
+            if piece.character in (c',', c';') or (
+                piece[-1].gap == NOTHING and (piece.sort == CLOSING or is_closing_quote(piece))
+            ):
+                if not is_alphanumeric(piece[-1].sort) or piece.sort != QUOTE:
+                    narrow(piece - 1, WITHIN_SENTENCE)
+
+    def keep_speech_tags(self):
+        """Who spoke belongs to a quoted question or exclamation."""
+        cdef Piece* piece
+        cdef int i
+        for i in range(self.n):
+            piece = self.row + i
+            if piece.sort == TERMINAL and piece.character != c'.' and is_closing_quote(piece + 1):
+                if piece[1].gap != NOTHING and is_speech_tag(piece + 2):
+                    narrow(piece, WITHIN_SENTENCE)
+                    narrow(piece + 1, WITHIN_SENTENCE)
+
+    def part_sentences(self):
+        """A sentence ends at a stop between a word and an opener, though no blank follows."""
+        cdef Piece* piece
+        cdef int i
+        for i in range(self.n):
+            piece = self.row + i
+            if piece.sort == TERMINAL and piece.gap == piece[-1].gap == NOTHING and is_opener(piece + 1):
+                if piece[-1].sort == SMALL and not piece[-1].is_single and piece.allowed & ENDS_SENTENCE:
+                    narrow(piece - 1, ENDS_TOKEN)
+                    narrow(piece, ENDS_SENTENCE)
+
+    cdef int n_bytes(self, int i) noexcept nogil:
+        return self.pieces.end_array[i] - self.pieces.start_array[i]
+
+
+cdef inline void narrow(Piece* piece, int choices) noexcept nogil:
+    if piece.allowed & choices:
+        piece.allowed &= choices
+
+
+cdef inline void join(Piece* first, Piece* last) noexcept nogil:
+    while first < last:
+        narrow(first, GOES_ON)
+        first += 1
+
+
+cdef inline void make_token(Piece* first, Piece* last) noexcept nogil:
+    narrow(first - 1, ENDS)
+    join(first, last)
+    narrow(last, ENDS)
+
+
+cdef inline bint touch(const Piece* piece, uint32_t one, uint32_t other) noexcept nogil:
+    return piece.character == one and piece.gap == NOTHING and piece[1].character == other
+
+
+cdef inline bint has_clitic(const Piece* piece) noexcept nogil:
+    """An apostrophe follows, which may make a multiword token of it."""
+    return piece.gap == NOTHING and piece[1].character == c"'" and piece.character != c'.'
+
+
+cdef inline bint is_initial(const Piece* piece) noexcept nogil:
+    return piece.sort == CAPITAL and piece.is_single and touch(piece, piece.character, c'.')
+
+
+cdef inline bint is_opener(const Piece* piece) noexcept nogil:
+    return piece.sort == CAPITAL and piece.habits & OPENER and not is_initial(piece)
+
+
+cdef inline bint is_closing_quote(const Piece* piece) noexcept nogil:
+    return piece.sort == QUOTE and (piece.gap != NOTHING or piece[1].sort in (QUOTE, CLOSING, TERMINAL))
+
+
+cdef bint is_abbreviation(const Piece* first, const Piece* stop, int habits) noexcept nogil:
+    """Is this use of a listed form one, or is it part of something longer, or an ordinary word?"""
+    if first[-1].gap == NOTHING and first[-2].gap == NOTHING and is_alphanumeric(first[-2].sort):
+        if first[-1].character in (c'.', c"'"):
+            return False
+    if first[-1].gap == NOTHING and is_alphanumeric(first[-1].sort):
+        return False
+    if stop.gap == NOTHING and stop[1].is_single and is_alphabetic(stop[1].sort):
+        return False
+    if touch(stop, c'.', c'.') and touch(stop + 1, c'.', c'.') and not touch(stop + 2, c'.', c'.'):
+        return False  # the dots are an ellipsis
+    if first.sort != SMALL or habits & SMALL_ABBREVIATION:
+        return True
+    # It is listed with a capital, so it counts only in text that does without them.
+    return stop.gap != BLANK_LINE and stop[1].sort in (SMALL, NUMERAL) and not stop[1].habits & OPENER
+
+
+cdef bint may_end_after(const Piece* stop) noexcept nogil:
+    """Does more than the stop of an abbreviation show that a sentence ends?"""
+    cdef const Piece* following = stop + 1
+    if stop.allowed == ENDS_SENTENCE:
+        return True
+    while following - stop < 3 and following.sort in (QUOTE, OPENING) and following.gap == NOTHING:
+        following += 1
+    return is_opener(following) or following.sort == BULLET
+
+
+cdef inline void go_on_unless_opener(Piece* stop) noexcept nogil:
+    if not may_end_after(stop):
+        narrow(stop, WITHIN_SENTENCE)
+
+
+cdef bint is_speech_tag(const Piece* first) noexcept nogil:
+    """It starts with a small letter. Or it starts with a name, and is short or has a reporting verb."""
+    cdef int i
+    if first.sort == SMALL:
+        return True
+    if first.sort != CAPITAL or (first.habits & USUALLY_SMALL and first.habits & OPENER):
+        return False
+    for i in range(1, LONGEST_SPEECH_TAG + 2):
+        if first[i].habits & REPORTING:
+            return True
+        if first[i].character in (c'.', c',', c';') and first[i - 1].sort == SMALL:
+            return i <= LONGEST_SPEECH_TAG
+        if first[i].sort == QUOTE or first[i].gap == BLANK_LINE:
+            return False
+    return False

@@ -1,0 +1,62 @@
+"""What holds for the tokens and sentences of most languages. A model keeps the rules that its treebank bears out."""
+
+from collections.abc import Callable, Collection
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastparse.text.addresses import keep_addresses
+from fastparse.text.boundaries import allowed_by_gaps
+from fastparse.text.choices import Choices
+from fastparse.text.known import KnownForms, Matches
+from fastparse.text.list_items import keep_list_items
+from fastparse.text.pieces import Pieces
+
+Rule = Callable[[Choices], None]
+
+# A listed form that is only a part of an address or of a number must not cut that up.
+_BEFORE_USER: dict[str, Rule] = {"addresses": keep_addresses, "numbers": Choices.join_numbers}
+_AFTER_USER: dict[str, Rule] = {
+    "list items": keep_list_items,
+    "ellipses": Choices.join_ellipses,
+    "signs": Choices.part_signs,
+    "abbreviations": Choices.keep_abbreviations,
+    "initials": Choices.keep_initials,
+    "closers": Choices.keep_closers,
+    "speech tags": Choices.keep_speech_tags,
+    "stops without a blank": Choices.part_sentences,
+}
+RULES = [*_BEFORE_USER, *_AFTER_USER]
+
+_LEAST_OBJECTIONS = 5
+_MOST_OBJECTED = 0.15
+
+
+def allowed_boundaries(
+    pieces: Pieces, lines: bool, rules: Collection[str], known: Matches, listed: KnownForms | None = None
+) -> NDArray[np.int32]:
+    """For each piece, a set of `Choice`. `listed` has the user's forms."""
+    choices = Choices(pieces, allowed_by_gaps(pieces, lines), known)
+    for name, rule in _BEFORE_USER.items():
+        if name in rules:
+            rule(choices)
+    if listed is not None:
+        choices.keep_listed(Matches(listed, pieces))
+    for name, rule in _AFTER_USER.items():
+        if name in rules:
+            rule(choices)
+    return choices.allowed()
+
+
+def rules_borne_out(pieces: Pieces, known: Matches, labels: NDArray[np.int32]) -> list[str]:
+    """All but those that the right labels often go against."""
+    kept: list[str] = []
+    before = allowed_by_gaps(pieces, lines=False)
+    for name in RULES:
+        after = allowed_boundaries(pieces, False, [*kept, name], known)
+        is_narrowed = after != before
+        n_objections = np.count_nonzero(is_narrowed & (after >> labels & 1 == 0))
+        if n_objections < max(_LEAST_OBJECTIONS, _MOST_OBJECTED * np.count_nonzero(is_narrowed)):
+            kept.append(name)
+            before = after
+    return kept
