@@ -123,7 +123,7 @@ class Component(ABC):
 class Segmenter(Protocol):
     """Can say where sentences end, so that the reader knows where to cut raw text into passages."""
 
-    def boundaries(self, pieces: Pieces, lines: bool) -> NDArray[np.int32]: ...
+    def boundaries(self, pieces: Pieces, options: Options) -> NDArray[np.int32]: ...
 
 
 @runtime_checkable

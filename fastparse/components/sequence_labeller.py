@@ -101,7 +101,7 @@ class SequenceLabeller(Guided):
             "labelled": n_labelled,
             "labels": len(model.labels),
         }
-        held_out = _HeldOutItems(model, cls._items(dev)) if dev else None
+        held_out = HeldOutItems(model, cls._items(dev)) if dev else None
         return Trainer(model, model._gold(items, train), held_out, Means())
 
     @classmethod
@@ -147,7 +147,7 @@ class SequenceLabeller(Guided):
         }
 
 
-class _HeldOutItems:
+class HeldOutItems:
     goal = "accuracy"
 
     def __init__(self, model: SequenceLabeller, items: Items) -> None:

@@ -2,23 +2,31 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fastparse.components.component import Annotation, Layer, Workspace
-from fastparse.components.sequence_labeller import SequenceConfig, SequenceLabeller
+from fastparse.components.component import Annotation, Layer, Plan, Workspace
+from fastparse.components.sequence_labeller import HeldOutItems, SequenceConfig, SequenceLabeller
+from fastparse.components.state import State
 from fastparse.corpus.batch import Batch
 from fastparse.corpus.treebank import Treebank
+from fastparse.settings.options import Options
 from fastparse.templates.template_set import TemplateSet
 from fastparse.templates.words import Words
-from fastparse.text.boundaries import ALLOWED, BOUNDARIES, tokenizer_input
+from fastparse.text.boundaries import BOUNDARIES, tokenizer_input, with_invisible
+from fastparse.text.choices import Choice
 from fastparse.text.dictionary import Dictionary
+from fastparse.text.known import KnownForms, Matches
 from fastparse.text.passages import tokenized
 from fastparse.text.pieces import Pieces
+from fastparse.text.rules import RULES, allowed_boundaries
 from fastparse.text.sentences import JOIN_OVER_SPACE, SENTENCE
-from fastparse.training.text_examples import Items, piece_items
+from fastparse.text.spelling import plain_pieces
+from fastparse.training.data import Means, TrainingData
+from fastparse.training.loop import Trainer
+from fastparse.training.text_examples import Items
 
 
 @dataclass(eq=False, repr=False)
@@ -29,36 +37,89 @@ class Tokenizer(SequenceLabeller):
     writes = frozenset([Layer.TOKENS])
     _restart = SENTENCE
 
+    known: KnownForms
+    rules: list[str]
+    reads_plain: bool = True  # it decides by the plain spelling, which models of format 1 did not
+
     @property
     def reads(self) -> frozenset[Annotation]:
         return frozenset()
 
     def annotate(self, batch: Batch, workspace: Workspace) -> Batch:
-        return tokenized(batch, lambda pieces: self.boundaries(pieces, workspace.options.lines))
+        return tokenized(batch, lambda pieces: self.boundaries(pieces, workspace.options))
 
-    def boundaries(self, pieces: Pieces, lines: bool) -> NDArray[np.int32]:
+    def boundaries(self, pieces: Pieces, options: Options) -> NDArray[np.int32]:
+        if not self.reads_plain:
+            return self._labels(pieces, options)
+        visible, invisible = plain_pieces(pieces)
+        return with_invisible(self._labels(visible, options), pieces, invisible, options.lines)
+
+    def _labels(self, pieces: Pieces, options: Options) -> NDArray[np.int32]:
         if not pieces.n:
             return np.zeros(0, np.int32)
-        batch, masks = tokenizer_input(pieces, lines)
-        self.decoder().parse(words := Words(self.encode(batch), batch.spans, masks=masks))
+        known = Matches(self.known, pieces)
+        allowed = allowed_boundaries(pieces, options.lines, self.rules, known)
+        batch = tokenizer_input(pieces, options.lines, known.arrays())
+        self.decoder().parse(words := Words(self.encode(batch), batch.spans, masks=allowed))
+        words.labels[allowed == Choice.JOINS_OVER_SPACE] = JOIN_OVER_SPACE  # which may not be a label
         return words.labels
 
     def _has_sound_labels(self) -> bool:
-        return self.labels in (BOUNDARIES, BOUNDARIES[:JOIN_OVER_SPACE])
+        return self.labels in (BOUNDARIES, BOUNDARIES[:JOIN_OVER_SPACE]) and {*self.rules} <= {*RULES}
 
     @cached_property
     def _masks(self) -> NDArray[np.float32]:
-        allowed = [np.isin(range(len(self.labels)), labels) for labels in ALLOWED.values()]
-        return np.where(allowed, 0, -np.inf).astype(np.float32)
+        """A row for each set of `Choice`. One that allows none of the labels allows the first."""
+        is_allowed = np.arange(1 << len(BOUNDARIES))[:, None] >> np.arange(len(self.labels)) & 1
+        is_allowed[~is_allowed.any(axis=1), 0] = True
+        return np.where(is_allowed, 0, -np.inf).astype(np.float32)
+
+    # Training
+
+    @classmethod
+    def trainer(cls, plan: Plan, data: TrainingData) -> Trainer[Self]:
+        from fastparse.training.piece_examples import lessons, piece_items
+
+        assert plan.templates
+        assert isinstance(plan.config, SequenceConfig)
+        train, dev = data.gold
+        items, known, rules = lessons(train, LISTED)
+        has_spaces_in_words = BOUNDARIES[JOIN_OVER_SPACE] in items.answers
+        labels = BOUNDARIES if has_spaces_in_words else BOUNDARIES[:JOIN_OVER_SPACE]
+        dictionary = Dictionary.of(*_forms_and_tags(plan.templates, train))
+        model = cls(plan.config, plan.templates, labels, dictionary, known, rules)
+        model.facts["data"] = {"items": len(items.answers)}
+        held_out = HeldOutItems(model, piece_items(dev, known)) if dev else None
+        return Trainer(model, model._gold(items, train), held_out, Means())
 
     @classmethod
     def _items(cls, treebank: Treebank) -> Items:
-        return piece_items(treebank)
+        raise NotImplementedError
 
     @classmethod
     def _made(
         cls, config: SequenceConfig, templates: TemplateSet, items: Items, dictionary: Dictionary
     ) -> Self:
-        has_spaces_in_words = BOUNDARIES[JOIN_OVER_SPACE] in items.answers
-        labels = BOUNDARIES if has_spaces_in_words else BOUNDARIES[:JOIN_OVER_SPACE]
-        return cls(config, templates, labels, dictionary)
+        raise NotImplementedError
+
+    # Storage
+
+    def state(self) -> State:
+        state = super().state()
+        state.texts["forms"], state.arrays["forms/habits"] = self.known.lines.decode(), self.known.habits
+        return state
+
+    def _values(self) -> dict[str, Any]:
+        return super()._values() | {"rules": self.rules, "reads_plain": self.reads_plain}
+
+    @classmethod
+    def _fields_from(cls, state: State) -> dict[str, Any]:
+        known = KnownForms.of({})
+        if "forms" in state.texts:
+            known = KnownForms(state.text("forms").encode(), **state.arrays_in("forms"))
+        own = {"rules": state.value("rules", list[str]), "reads_plain": state.value("reads_plain", bool)}
+        return super()._fields_from(state) | own | {"known": known}
+
+
+from fastparse.components.sequence_labeller import _forms_and_tags
+LISTED = {}

@@ -16,6 +16,7 @@ class Token(NamedTuple):
     words: list[str]
     is_multiword: bool
     space_after: bool
+    upos: str = "_"  # of a token that is one word
 
 
 class Tokens(NamedTuple):
@@ -45,5 +46,5 @@ def _sentences(batch: Batch) -> Iterator[Tokens]:
             elif "." not in number and int(number) <= covered:
                 tokens[-1].words.append(form)
             elif "." not in number:
-                tokens.append(Token(form, [form], False, space_after))
+                tokens.append(Token(form, [form], False, space_after, fields[3].strip(" ")))
         yield Tokens([token for token in tokens if token.words], bool(_NEW_PARAGRAPH.search(text)))

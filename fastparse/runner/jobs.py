@@ -95,7 +95,7 @@ class Job(ABC):
         if self.options.tokenized:
             return at_blanks
         segmenter = next(each for each in self.pipeline.components if isinstance(each, Segmenter))
-        return lambda pieces: segmenter.boundaries(pieces, self.options.lines)
+        return lambda pieces: segmenter.boundaries(pieces, self.options)
 
 
 class ConlluJob(Job):

@@ -67,4 +67,6 @@ def _component_of_format_1(folder: str, stored: dict[str, Any]) -> Manifest:
     if kind in _STEPS_OF_FORMAT_1:
         config["table_bits"] = settings["label_table_bits"]
         values["has_lemmas"] = bool(facts["data"]["labelled"])
+    if kind == "tokenizer":
+        values |= {"rules": [], "reads_plain": False}
     return {"kind": kind, "folder": folder, "config": config, "values": values, "facts": facts, "members": []}

@@ -93,6 +93,10 @@ _OF_PIECE = _OF_FORM | {
     "beforeshape": Attribute(Column.LEMMA, "shape"),
     "aftershape": Attribute(Column.XPOS, "shape"),
     "space": Attribute(Column.MISC),
+    "habits": Attribute(Column.UPOS),
+    "starting": Attribute(Column.HEAD),
+    "ending": Attribute(Column.DEPREL),
+    "across": Attribute(Column.DEPS),
 }
 
 _SPAN = {"first": Path(Anchor.FIRST_WORD), "last": Path(Anchor.LAST_WORD), "span": Path(Anchor.SPAN)}

@@ -119,11 +119,11 @@ cdef class Choices:
             piece = self.row + i
             if piece.character not in (c'.', c',') or piece.gap != NOTHING or piece[1].sort != NUMERAL:
                 continue
-            if piece[-1].gap == NOTHING and piece[-1].sort == NUMERAL:
+            if (piece - 1).gap == NOTHING and (piece - 1).sort == NUMERAL:
                 if piece.character == c'.' or self.n_bytes(i + 1) == 3 >= self.n_bytes(i - 1):
                     narrow(piece - 1, JOINS)
                     narrow(piece, JOINS)
-            elif piece.character == c'.' and piece[-1].gap != NOTHING:
+            elif piece.character == c'.' and (piece - 1).gap != NOTHING:
                 narrow(piece, JOINS)
 
     def join_ellipses(self):
@@ -148,7 +148,7 @@ cdef class Choices:
             elif piece.sort in (ELLIPSIS, BULLET) or piece.character == EM_DASH or (
                 piece.sort == QUOTE and piece.character >= 0x80
             ):
-                if is_alphanumeric(piece[-1].sort):
+                if is_alphanumeric((piece - 1).sort):
                     narrow(piece - 1, ENDS)
                 if is_alphanumeric(piece[1].sort):
                     narrow(piece, ENDS)
@@ -169,7 +169,7 @@ cdef class Choices:
     cdef bint take_listed(self, Piece* first, Piece* last, int habits) noexcept nogil:
         cdef Piece* piece
         cdef int i
-        if not first[-1].allowed & ENDS or not last.allowed & ENDS:  # it is part of an address or a number
+        if not (first - 1).allowed & ENDS or not last.allowed & ENDS:  # it is part of an address or a number
             return False
         for i in range(last - first):
             if first[i].allowed == ENDS_SENTENCE:  # a line ends there, and each line is a sentence
@@ -194,7 +194,7 @@ cdef class Choices:
         for i in range(self.n):
             if self.known.of_longest[i] & ABBREVIATION:
                 first, last = self.row + i, self.row + i + self.known.starting[i] - 1
-                if first[-1].allowed & ENDS and is_abbreviation(first, last, self.known.of_longest[i]):
+                if (first - 1).allowed & ENDS and is_abbreviation(first, last, self.known.of_longest[i]):
                     if not may_end_after(last):
                         join(first, last)
                     go_on_unless_opener(last)
@@ -211,10 +211,10 @@ cdef class Choices:
             if not is_initial(letter):
                 continue
             has_company = is_initial(letter - 2) or is_initial(letter + 2)
-            if letter[-1].gap == NOTHING and letter[-1].sort != OPENING and not has_company:
+            if (letter - 1).gap == NOTHING and (letter - 1).sort != OPENING and not has_company:
                 continue
             is_word = letter.habits & COMMON and letter.habits & OPENER and not letter.habits & USUALLY_SMALL
-            if (is_word or letter[-1].sort == NUMERAL) and not has_company:  # the latter is a unit
+            if (is_word or (letter - 1).sort == NUMERAL) and not has_company:  # the latter is a unit
                 continue
             if is_alphabetic(letter[2].sort) and not may_end_after(letter + 1):
                 narrow(letter, JOINS)
@@ -227,9 +227,9 @@ cdef class Choices:
         for i in range(self.n):
             piece = self.row + i
             if piece.character in (c',', c';') or (
-                piece[-1].gap == NOTHING and (piece.sort == CLOSING or is_closing_quote(piece))
+                (piece - 1).gap == NOTHING and (piece.sort == CLOSING or is_closing_quote(piece))
             ):
-                if not is_alphanumeric(piece[-1].sort) or piece.sort != QUOTE:
+                if not is_alphanumeric((piece - 1).sort) or piece.sort != QUOTE:
                     narrow(piece - 1, WITHIN_SENTENCE)
 
     def keep_speech_tags(self):
@@ -249,8 +249,8 @@ cdef class Choices:
         cdef int i
         for i in range(self.n):
             piece = self.row + i
-            if piece.sort == TERMINAL and piece.gap == piece[-1].gap == NOTHING and is_opener(piece + 1):
-                if piece[-1].sort == SMALL and not piece[-1].is_single and piece.allowed & ENDS_SENTENCE:
+            if piece.sort == TERMINAL and piece.gap == (piece - 1).gap == NOTHING and is_opener(piece + 1):
+                if (piece - 1).sort == SMALL and not (piece - 1).is_single and piece.allowed & ENDS_SENTENCE:
                     narrow(piece - 1, ENDS_TOKEN)
                     narrow(piece, ENDS_SENTENCE)
 
@@ -298,10 +298,10 @@ cdef inline bint is_closing_quote(const Piece* piece) noexcept nogil:
 
 cdef bint is_abbreviation(const Piece* first, const Piece* stop, int habits) noexcept nogil:
     """Is this use of a listed form one, or is it part of something longer, or an ordinary word?"""
-    if first[-1].gap == NOTHING and first[-2].gap == NOTHING and is_alphanumeric(first[-2].sort):
-        if first[-1].character in (c'.', c"'"):
+    if (first - 1).gap == NOTHING and (first - 2).gap == NOTHING and is_alphanumeric((first - 2).sort):
+        if (first - 1).character in (c'.', c"'"):
             return False
-    if first[-1].gap == NOTHING and is_alphanumeric(first[-1].sort):
+    if (first - 1).gap == NOTHING and is_alphanumeric((first - 1).sort):
         return False
     if stop.gap == NOTHING and stop[1].is_single and is_alphabetic(stop[1].sort):
         return False

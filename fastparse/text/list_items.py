@@ -9,8 +9,9 @@ from fastparse.text.pieces import Gap, Pieces
 from fastparse.text.sorts import BULLETS
 
 _BULLET = "|".join(BULLETS)
+_DASH = "[-*+]|\N{EN DASH}|\N{MIDDLE DOT}"
 _COUNTER = r"\d{1,2}(?:\.\d{1,2}){0,3}"
-_DOUBTFUL = rf"[-*+]|\u2013|\u00b7|{_COUNTER}[.)]|\(?(?:{_COUNTER}|[a-z]|[ivx]{{2,4}})\)|[a-z]\."
+_DOUBTFUL = rf"{_DASH}|{_COUNTER}[.)]|\(?(?:{_COUNTER}|[a-z]|[ivx]{{2,4}})\)|[a-z]\."
 _MARKER = re.compile(rf"(?P<bullet>{_BULLET})|(?:{_DOUBTFUL})(?=\s)".encode())
 _LONGEST_MARKER = 12  # pieces
 _ENDS_OF_CLAUSES = b".:;!?"

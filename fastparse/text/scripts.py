@@ -26,14 +26,16 @@ class Script(NamedTuple):
         return cls(*json.loads(name))
 
 
-def script_between(form: str, target: str) -> Script:
-    """The one that keeps the longest stem. A token's stem lies in its first word: the rest is a suffix."""
-    kept, wanted = -1, comparable(target.partition("\t")[0], lower=False)
+def script_between(form: str, target: str, host: int = 0) -> Script:
+    """The one that keeps the longest stem. A token's stem lies in one of its words, the `host`."""
+    words = target.split("\t")
+    kept, wanted = -1, comparable(words[host], lower=False)
+    before_host = sum(len(word) + 1 for word in words[:host])
     for case, n_lowered in enumerate((0, 1, len(form))):
         cased = comparable(form[:n_lowered], lower=True) + comparable(form[n_lowered:], lower=False)
         at, there, size = difflib.SequenceMatcher(None, cased, wanted, autojunk=False).find_longest_match()
         if size > kept:
             kept, old = size, comparable(form, lower=True)
-            new = comparable(target, lower=False)
+            new, there = comparable(target, lower=False), before_host + there
             best = Script(case, old[:at], new[:there], old[at + size :], new[there + size :])
     return best if kept else Script(old_end=old, new_end=new, whole=True)

@@ -1,9 +1,7 @@
 """What the tokenizer, the splitter, the tagger and the lemmatizer learn from a treebank."""
 
-import itertools
 import logging
 from collections import Counter
-from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -12,18 +10,14 @@ from numpy.typing import NDArray
 
 from fastparse.corpus.batch import UNKNOWN, Batch, Column
 from fastparse.corpus.scanner import Scanner
-from fastparse.corpus.tokens import Token, Tokens, read_tokens
+from fastparse.corpus.tokens import read_tokens
 from fastparse.corpus.treebank import Treebank
-from fastparse.errors import FastparseError
-from fastparse.text.boundaries import BOUNDARIES, tokenizer_input
 from fastparse.text.edits import LONGEST_FORM
-from fastparse.text.pieces import Gap, Pieces
 from fastparse.text.scripts import Script, script_between
-from fastparse.text.sentences import JOIN, JOIN_OVER_SPACE
 from fastparse.training.tree_examples import MAX_LABELS
 
-_LONGEST_PARAGRAPH = 8  # sentences; training needs many sequences to move in step
-_CLOSING, _OPENING = (*".,;:!?)]", "..."), ("(", "[")
+# A common host with many endings may look like a clitic, so the first word is the host if in doubt.
+_CLEAR_LEAD = 3
 
 log = logging.getLogger(__name__)
 
@@ -67,47 +61,32 @@ def lemma_items(treebank: Treebank) -> Items:
     return Items(treebank.batches, [None if lemma == "_" else script(form, lemma) for form, lemma in pairs])
 
 
-def _script(form: str, target: str) -> str | None:
+def _script(form: str, target: str, host: int = 0) -> str | None:
     if form == target:
         return Script().name
-    return script_between(form, target).name if len((form + target).encode()) <= 2 * LONGEST_FORM else None
+    is_short = len((form + target).encode()) <= 2 * LONGEST_FORM
+    return script_between(form, target, host).name if is_short else None
 
 
 def token_items(treebank: Treebank) -> Items:
-    lines, answers = [], []
+    lines, splits = [], []
     for tokens, _ in read_tokens(treebank):
         lines += [f"{i}\t{token.form}" + "\t_" * 8 for i, token in enumerate(tokens, 1)] + [""]
-        answers += [_script(t.form, "\t".join(t.words) if t.words[1:] else t.form) for t in tokens]
-    return Items([Scanner(treebank.batches[0].name).scan("\n".join([*lines, ""]).encode())[0]], answers)
+        splits += [(token.form, "\t".join(token.words) if token.words[1:] else token.form) for token in tokens]
+    scripts = _most_general_scripts(set(splits))
+    batch = Scanner(treebank.batches[0].name).scan("\n".join([*lines, ""]).encode())[0]
+    return Items([batch], [scripts[split] for split in splits])
 
 
-def piece_items(treebank: Treebank) -> Items:
-    sentences, name = read_tokens(treebank), treebank.batches[0].name
-    if all(token.space_after for tokens, _ in sentences for token in tokens):
-        sentences[::2] = [Tokens(list(_typeset(tokens)), new) for tokens, new in sentences[::2]]
-    text, ends, in_paragraph = bytearray(), {}, 0
-    for tokens, starts_paragraph in sentences:
-        if starts_paragraph or in_paragraph == _LONGEST_PARAGRAPH:
-            text += b"\n\n"
-            in_paragraph = 0
-        in_paragraph += 1
-        for token in tokens:
-            text += token.form.encode()
-            ends[last := len(text)] = "token"
-            text += b" " * token.space_after
-        ends[last] = "sentence"
-    pieces = Pieces(bytes(text + b"\n\n"))
-    if not pieces.n:
-        raise FastparseError(f"{name}: every FORM is blank, so no tokenizer can be trained")
-    answers: list[str | None] = []
-    for end, gap in zip(pieces.ends.tolist(), pieces.gaps.tolist(), strict=True):
-        answers.append(ends.get(end, BOUNDARIES[JOIN if gap == Gap.NOTHING else JOIN_OVER_SPACE]))
-    batch, masks = tokenizer_input(pieces, lines=False)
-    return Items([batch], answers, masks)
-
-
-def _typeset(tokens: list[Token]) -> Iterator[Token]:
-    """A treebank without SpaceAfter would never show the tokenizer a comma that touches its word."""
-    for token, following in itertools.pairwise(tokens):
-        yield token._replace(space_after=token.form not in _OPENING and following.form not in _CLOSING)
-    yield tokens[-1]
+def _most_general_scripts(splits: set[tuple[str, str]]) -> dict[tuple[str, str], str | None]:
+    """Clitics may stand on either side of their host. Take the script that serves the most tokens."""
+    candidates = {
+        (form, words): [_script(form, words, host) for host in range(1 + words.count("\t"))]
+        for form, words in splits
+    }
+    served = Counter(script for scripts in candidates.values() for script in set(scripts))
+    chosen = {}
+    for split, scripts in candidates.items():
+        best = max(scripts, key=served.__getitem__)
+        chosen[split] = best if served[best] >= _CLEAR_LEAD * served[scripts[0]] + _CLEAR_LEAD else scripts[0]
+    return chosen
