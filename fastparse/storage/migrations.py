@@ -39,6 +39,7 @@ def _from_format_1(manifest: Manifest) -> Manifest:
     ensemble = {
         "kind": whole["kind"],
         "folder": "ensemble",
+        "resources": "",
         "config": whole,
         "values": {"weights": whole["weights"]},
         "facts": whole["facts"],
@@ -69,4 +70,12 @@ def _component_of_format_1(folder: str, stored: dict[str, Any]) -> Manifest:
         values["has_lemmas"] = bool(facts["data"]["labelled"])
     if kind == "tokenizer":
         values |= {"rules": [], "reads_plain": False}
-    return {"kind": kind, "folder": folder, "config": config, "values": values, "facts": facts, "members": []}
+    return {
+        "kind": kind,
+        "folder": folder,
+        "resources": "",
+        "config": config,
+        "values": values,
+        "facts": facts,
+        "members": [],
+    }
