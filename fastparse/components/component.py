@@ -111,6 +111,10 @@ class Component(ABC):
         train, dev = data.predicted
         return Splits(reannotated([self], train), reannotated([self], dev) if dev else None)
 
+    def passed_on(self, data: TrainingData) -> TrainingData:
+        """What the next component is trained on."""
+        return data._replace(predicted=self.predictions(data))
+
     def with_members(self) -> list["Component"]:
         return [self]
 

@@ -35,7 +35,7 @@ class Lemmatizer(Editor):
 
     def annotate(self, batch: Batch, workspace: Workspace) -> Batch:
         """Of the words that the tagger has tagged."""
-        chosen = batch.was_filled(Column.UPOS)
+        chosen = batch.was_filled(Column.UPOS) & ~batch.was_filled(Column.LEMMA)  # the latter by a normalizer
         if not workspace.options.retag and chosen.any():
             chosen &= ~batch.filled(Column.LEMMA)
         if not chosen.any():

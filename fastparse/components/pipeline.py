@@ -28,7 +28,7 @@ class Pipeline:
         components: list[Component] = []
         for plan in plans:
             if components:
-                data = data._replace(predicted=components[-1].predictions(data))
+                data = components[-1].passed_on(data)
             components.append(component_class(plan.kind).fit(plan, data))
         return cls(components)
 

@@ -11,6 +11,7 @@ Kind = TypeVar("Kind", bound=type[Component])
 _BUILT_IN = {
     "tokenizer": "tokenizer.Tokenizer",
     "splitter": "splitter.Splitter",
+    "normalizer": "normalizer.Normalizer",
     "tagger": "tagger.Tagger",
     "lemmatizer": "lemmatizer.Lemmatizer",
     "transition-parser": "transition_parser.TransitionParser",

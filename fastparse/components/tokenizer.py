@@ -1,23 +1,30 @@
 """Finds the tokens and the sentences of raw text."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastparse.components.component import Annotation, Layer, Plan, Workspace
-from fastparse.components.sequence_labeller import HeldOutItems, SequenceConfig, SequenceLabeller
+from fastparse.components.sequence_labeller import (
+    HeldOutItems,
+    SequenceConfig,
+    SequenceLabeller,
+    _forms_and_tags,
+)
 from fastparse.components.state import State
 from fastparse.corpus.batch import Batch
 from fastparse.corpus.treebank import Treebank
+from fastparse.resources.lexicon import Lexicon
 from fastparse.settings.options import Options
 from fastparse.templates.template_set import TemplateSet
 from fastparse.templates.words import Words
 from fastparse.text.boundaries import BOUNDARIES, tokenizer_input, with_invisible
 from fastparse.text.choices import Choice
 from fastparse.text.dictionary import Dictionary
+from fastparse.text.habits import listed_habits
 from fastparse.text.known import KnownForms, Matches
 from fastparse.text.passages import tokenized
 from fastparse.text.pieces import Pieces
@@ -45,6 +52,10 @@ class Tokenizer(SequenceLabeller):
     def reads(self) -> frozenset[Annotation]:
         return frozenset()
 
+    @property
+    def honours(self) -> frozenset[str]:
+        return frozenset(["lexicon"])
+
     def annotate(self, batch: Batch, workspace: Workspace) -> Batch:
         return tokenized(batch, lambda pieces: self.boundaries(pieces, workspace.options))
 
@@ -58,7 +69,8 @@ class Tokenizer(SequenceLabeller):
         if not pieces.n:
             return np.zeros(0, np.int32)
         known = Matches(self.known, pieces)
-        allowed = allowed_boundaries(pieces, options.lines, self.rules, known)
+        listed = _users_forms(options.lexicon) if options.lexicon else None
+        allowed = allowed_boundaries(pieces, options.lines, self.rules, known, listed)
         batch = tokenizer_input(pieces, options.lines, known.arrays())
         self.decoder().parse(words := Words(self.encode(batch), batch.spans, masks=allowed))
         words.labels[allowed == Choice.JOINS_OVER_SPACE] = JOIN_OVER_SPACE  # which may not be a label
@@ -83,11 +95,13 @@ class Tokenizer(SequenceLabeller):
         assert plan.templates
         assert isinstance(plan.config, SequenceConfig)
         train, dev = data.gold
-        items, known, rules = lessons(train, LISTED)
+        lexicon = data.resources.lexicon
+        listed = listed_habits([*(lexicon.forms if lexicon else ()), *data.resources.abbreviations])
+        items, known, rules = lessons(train, listed)
         has_spaces_in_words = BOUNDARIES[JOIN_OVER_SPACE] in items.answers
         labels = BOUNDARIES if has_spaces_in_words else BOUNDARIES[:JOIN_OVER_SPACE]
         dictionary = Dictionary.of(*_forms_and_tags(plan.templates, train))
-        model = cls(plan.config, plan.templates, labels, dictionary, known, rules)
+        model = cls(plan.config, plan.templates, labels, dictionary, known, rules, resources=data.resources)
         model.facts["data"] = {"items": len(items.answers)}
         held_out = HeldOutItems(model, piece_items(dev, known)) if dev else None
         return Trainer(model, model._gold(items, train), held_out, Means())
@@ -106,7 +120,8 @@ class Tokenizer(SequenceLabeller):
 
     def state(self) -> State:
         state = super().state()
-        state.texts["forms"], state.arrays["forms/habits"] = self.known.lines.decode(), self.known.habits
+        if self.known.lines:
+            state.texts["forms"], state.arrays["forms/habits"] = self.known.lines.decode(), self.known.habits
         return state
 
     def _values(self) -> dict[str, Any]:
@@ -121,5 +136,6 @@ class Tokenizer(SequenceLabeller):
         return super()._fields_from(state) | own | {"known": known}
 
 
-from fastparse.components.sequence_labeller import _forms_and_tags
-LISTED = {}
+@lru_cache(maxsize=2)
+def _users_forms(lexicon: Lexicon) -> KnownForms:
+    return KnownForms.of(listed_habits(lexicon.forms))

@@ -126,12 +126,14 @@ cdef class Batch:
         return batch
 
     def as_spelled(self):
-        """The same new columns over the text as it was read."""
-        if self.as_read is None:
+        """The same new columns over the text as it was read. A new FORM is only for components to see."""
+        if self.as_read is None and FORM not in self.new_columns:
             return self
-        cdef Batch batch = self.as_read.with_phrases(self.phrases)
+        cdef Batch batch = (self if self.as_read is None else self.as_read).with_phrases(self.phrases)
         for column, (strings, choices) in self.new_columns.items():
             batch.fill(column, strings, choices)
+        batch.new_columns.pop(FORM, None)
+        batch.fillings[<int>FORM].choices = NULL
         return batch
 
     def was_filled(self, int column):

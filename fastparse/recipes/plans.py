@@ -50,7 +50,9 @@ def single_plan(preset: str | None, templates: Templates, chosen: Settings) -> P
 
 def step_plans(own: Mapping[str, TemplateSet], chosen: Settings) -> list[Plan]:
     """Of the components in front of the parser. Of a user's choices, only the seed reaches them."""
-    return [_plan(preset, own.get(name), {"seed": chosen.get("seed")}) for name, preset in STEPS.items()]
+    plans = [_plan(preset, own.get(name), {"seed": chosen.get("seed")}) for name, preset in STEPS.items()]
+    plans.insert(list(STEPS).index("tagger"), Plan("normalizer", Config()))  # it has no templates
+    return plans
 
 
 def continued(plan: Plan, chosen: Settings) -> Plan:

@@ -54,6 +54,10 @@ class Lexicon:
         columns = (text.split("\n")[:-1] for text in self.texts.values())
         return [Entry(*row) for row in zip(*columns, strict=True)]
 
+    @property
+    def forms(self) -> list[str]:
+        return self.texts["forms"].split("\n")[:-1]
+
     @cached_property
     def checksum(self) -> int:
         return zlib.crc32("".join(self.texts.values()).encode())

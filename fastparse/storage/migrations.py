@@ -68,7 +68,7 @@ def _component_of_format_1(folder: str, stored: dict[str, Any]) -> Manifest:
     if kind in _STEPS_OF_FORMAT_1:
         config["table_bits"] = settings["label_table_bits"]
         values["has_lemmas"] = bool(facts["data"]["labelled"])
-    if kind == "tokenizer":
+    if kind in ("tokenizer", "splitter"):
         values |= {"rules": [], "reads_plain": False}
     return {
         "kind": kind,

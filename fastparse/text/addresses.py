@@ -19,7 +19,9 @@ _ADDRESS = re.compile(
     ")"
 )
 # The oldest and the most used. With all of IANA's, most words would end a domain.
-_GENERIC_DOMAINS = frozenset(["com", "org", "net", "edu", "gov", "mil", "int", "info", "biz", "app", "dev", "xyz"])
+_GENERIC_DOMAINS = frozenset(
+    ["com", "org", "net", "edu", "gov", "mil", "int", "info", "biz", "app", "dev", "xyz"]
+)
 _NEVER_LAST = ".,;:!?'*(["
 _OPENER_OF = {")": "(", "]": "["}
 _LONGEST_STRETCH = 2000  # pieces

@@ -10,7 +10,12 @@ from fastparse.text.sentences import JOIN, JOIN_OVER_SPACE, SENTENCE, TOKEN
 
 BOUNDARIES = ["join", "token", "sentence", "join over a space"]  # the last only if words hold spaces
 # The columns of a batch of pieces that show the known forms to the templates.
-KNOWN_COLUMNS = {"habits": Column.UPOS, "starting": Column.HEAD, "ending": Column.DEPREL, "across": Column.DEPS}
+KNOWN_COLUMNS = {
+    "habits": Column.UPOS,
+    "starting": Column.HEAD,
+    "ending": Column.DEPREL,
+    "across": Column.DEPS,
+}
 
 _TOUCHING, _SPACED = Choice.JOINS | Choice.ENDS, Choice.JOINS_OVER_SPACE | Choice.ENDS
 _BREAK, _IN_LINE = Choice.ENDS_SENTENCE, Choice.WITHIN_SENTENCE

@@ -6,8 +6,9 @@ from libc.string cimport memchr
 
 from fastparse.corpus.batch cimport FORM, ID, MISC, Batch
 from fastparse.corpus.builder cimport Builder
-from fastparse.corpus.characters cimport append_character, read_character, straightened, to_lower
+from fastparse.corpus.characters cimport append_character, continues, read_character, straightened, to_lower
 from fastparse.corpus.writer cimport append
+from fastparse.text.spelling cimport is_invisible
 
 import numpy as np
 
@@ -40,6 +41,11 @@ cdef class Edits:
         self.scripts = np.int32(rows)
         self.growth = 1 + 4 * max([row[END] - row[OLD_START] for row in rows])
         self.most_words = 1 + max([(script[2] + script[4]).count("\t") for script in scripts])
+        beginnings, endings = np.zeros((2, 256, 256), np.uint8)
+        for _, old_start, _, old_end, _, _ in scripts[1:]:
+            table, characters = (endings, old_end[::-1]) if old_end else (beginnings, old_start)
+            table[tuple([ord(character) & 0xFF for character in characters[:2]])] = True
+        self.beginnings, self.endings = beginnings, endings
 
     cdef bint fits(self, int script, Text form) noexcept nogil:
         cdef const int32_t* row = &self.scripts[script, 0]
@@ -77,6 +83,22 @@ cdef class Edits:
             out = append_character(out, character)
         return out
 
+    def hopeless(self, Batch batch):
+        """For each word: 1 if its outer characters show that no script but the first fits, else 0."""
+        cdef int32_t[::1] result = np.empty(batch.n_words, np.int32)
+        cdef uint8_t first, second, last, previous
+        cdef Text form
+        cdef int word, at
+        with nogil:
+            for word in range(batch.n_words):
+                form, at = batch.field(word, FORM), 0
+                first = folded(read_character(form, &at))
+                second = folded(read_character(form, &at)) if at < form.length else 0
+                last = take_last(&form)
+                previous = take_last(&form)
+                result[word] = not (self.beginnings[first, second] or self.endings[last, previous])
+        return result.base
+
     def results(self, Batch batch, const int32_t[::1] scripts):
         """What the scripts make of the forms, a line for each."""
         cdef size_t size = 2 * <size_t>batch.offsets[batch.n_sentences] + <size_t>batch.n_words * self.growth
@@ -103,9 +125,9 @@ cdef class Edits:
                 size = tokens.fields[starts[sentence], <int>ID] - tokens.offsets[sentence]
                 builder.put(Text(&tokens.text[tokens.offsets[sentence]], size))  # the comments
                 for token in range(starts[sentence], starts[sentence + 1]):
-                    form = tokens.field(token, FORM)
+                    form = tokens.given_field(token, FORM)  # the script may be for a plainer spelling
                     if scripts[token] and form.length <= LONGEST_FORM:
-                        size = self.apply(scripts[token], form, &words[0]) - &words[0]
+                        size = self.apply(scripts[token], tokens.field(token, FORM), &words[0]) - &words[0]
                         size = respelled(&words[0], size, form)
                         builder.add_multiword_token(1 + count_tabs(&words[0], size), form,
                                                     tokens.field(token, MISC))
@@ -119,28 +141,46 @@ cdef class Edits:
 
 
 cdef int respelled(char* words, int size, Text token) noexcept nogil:
-    """Words that spell their token but for case and quotes get its own characters. Returns the new size."""
+    """Words that spell their token get its own case, quotes and invisible characters. Returns the new size."""
     cdef char spelling[2 * LONGEST_FORM + LONGEST_SCRIPT]
     cdef char* out = spelling
     cdef uint32_t character, own
     cdef int at = 0, in_token = 0
     while at < size:
         character = read_character(Text(words, size), &at)
-        if character != c'\t':
+        while character != c'\t':
             if in_token == token.length:
                 return size
             own = read_character(token, &in_token)
-            if folded(own) != folded(character):
+            if folded(own) == folded(character) or (character == c'-' and own in (0x2010, 0x2011)):
+                character = own
+                break
+            if not is_invisible(own, 0):
                 return size
-            character = own
+            out = append_character(out, own)
         out = append_character(out, character)
-    if in_token < token.length:
-        return size
+    while in_token < token.length:
+        own = read_character(token, &in_token)
+        if not is_invisible(own, 0):
+            return size
+        out = append_character(out, own)
     return append(words, spelling, out - spelling) - words
 
 
 cdef inline uint32_t folded(uint32_t character) noexcept nogil:
     return straightened(to_lower(character))
+
+
+cdef inline uint32_t take_last(Text* text) noexcept nogil:
+    """Its last character, folded, or 0 if it has none."""
+    cdef Text whole = text[0]
+    if text.length == 0:
+        return 0
+    text.length -= 1
+    while text.length and continues(text.start[text.length]):
+        text.length -= 1
+    cdef int at = text.length
+    return folded(read_character(whole, &at))
 
 
 cdef inline int decode(Text form, uint32_t* characters) noexcept nogil:

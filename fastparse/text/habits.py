@@ -78,7 +78,9 @@ def listed_habits(forms: Iterable[str]) -> Habits:
         form = " ".join(plain(form).split())
         habits[form.lower()] |= Habit.TOKEN_FORM
         if _is_abbreviation(form):
-            habits[form.lower()] |= Habit.CAPITAL_ABBREVIATION if form[0].isupper() else Habit.SMALL_ABBREVIATION
+            habits[form.lower()] |= (
+                Habit.CAPITAL_ABBREVIATION if form[0].isupper() else Habit.SMALL_ABBREVIATION
+            )
     return dict(habits)
 
 

@@ -28,6 +28,7 @@ cdef class LeftToRight:
     cdef Scorer scorer
     cdef const float[:, ::1] masks
     cdef const int32_t[:, ::1] tags    # for each of a tagger's labels, the numbers of its UPOS and its XPOS
+    cdef const int32_t[::1] only_label  # for each mask, the one label that it allows, or -1
     cdef int restart                   # the label that ends a sentence
     cdef Edits edits
     cdef Batch batch
@@ -41,6 +42,7 @@ cdef class LeftToRight:
         padded = np.full((len(masks), scorer.guide.stride), -np.inf, np.float32)
         padded[:, :n_labels] = masks
         self.scorer, self.masks, self.tags, self.restart = scorer, padded, tags, restart
+        self.only_label = np.where((masks == 0).sum(axis=1) == 1, masks.argmax(axis=1), -1).astype(np.int32)
         self.lanes = Lanes()
 
     def parse(self, Words words):
@@ -68,11 +70,14 @@ cdef class LeftToRight:
         while True:
             while self.lanes.admit():
                 self.cursors[self.lanes.n_rows - 1] = Cursor(1, 1)
+                self.pass_decided(self.lanes.n_rows - 1, learn)
+                if self.is_done(self.lanes.n_rows - 1):
+                    self.lanes.release(self.lanes.n_rows - 1)
             if self.lanes.n_rows == 0:
                 return 0
             self.step(self.lanes.n_rows, learn)
             for row in range(self.lanes.n_rows - 1, -1, -1):
-                if self.cursors[row].at > self.lanes.rows[row].sentence.n:
+                if self.is_done(row):
                     self.cursors[row] = self.cursors[self.lanes.release(row)]
 
     cdef int step(self, int n_rows, bint learn) except -1 nogil:
@@ -87,7 +92,7 @@ cdef class LeftToRight:
         self.scorer.score(n_rows)
         for row in range(n_rows):
             lane, at = self.lanes.rows[row], self.cursors[row].at
-            mask, node = &self.masks[lane.sentence.masks[at - 1], 0], lane.sentence.nodes + at
+            mask = &self.masks[lane.sentence.masks[at - 1], 0]
             label, gold = self.scorer.best(row, mask), lane.sentence.labels[at - 1]
             if not learn:
                 if self.edits is not None:
@@ -95,16 +100,36 @@ cdef class LeftToRight:
                 lane.sentence.labels[at - 1] = label
             elif gold >= 0 and mask[gold] == 0:
                 self.scorer.teach(row, gold, mask)
-            node.value[<int>LABEL] = label
-            node.value[<int>PREDICTED_UPOS] = self.tags[label, 0]
-            node.value[<int>PREDICTED_XPOS] = self.tags[label, 1]
-            self.cursors[row].at += 1
-            if label == self.restart:
-                self.cursors[row].start = at + 1
+            self.move_on(row, label)
+            self.pass_decided(row, learn)
         if learn:
             self.scorer.update(n_rows)
             self.scorer.guide.advance()
         return 0
+
+    cdef inline bint is_done(self, int row) noexcept nogil:
+        return self.cursors[row].at > self.lanes.rows[row].sentence.n
+
+    cdef inline void move_on(self, int row, int label) noexcept nogil:
+        cdef Node* node = self.lanes.rows[row].sentence.nodes + self.cursors[row].at
+        node.value[<int>LABEL] = label
+        node.value[<int>PREDICTED_UPOS] = self.tags[label, 0]
+        node.value[<int>PREDICTED_XPOS] = self.tags[label, 1]
+        self.cursors[row].at += 1
+        if label == self.restart:
+            self.cursors[row].start = self.cursors[row].at
+
+    cdef inline void pass_decided(self, int row, bint learn) noexcept nogil:
+        """An item whose mask leaves it one label needs no scores."""
+        cdef Lane* lane = self.lanes.rows[row]
+        cdef int label
+        while not self.is_done(row):
+            label = self.only_label[lane.sentence.masks[self.cursors[row].at - 1]]
+            if label < 0:
+                return
+            if not learn:
+                lane.sentence.labels[self.cursors[row].at - 1] = label
+            self.move_on(row, label)
 
     cdef int fitting(self, int row, int best, Text form) noexcept nogil:
         """The best edit script that fits the form. Script 0 changes nothing, so it always fits."""

@@ -2,25 +2,12 @@
 
 from libc.stdint cimport int32_t, uint8_t, uint32_t
 
-from fastparse.corpus.batch cimport FORM, UNKNOWN, Batch, Text, trimmed
+from fastparse.corpus.batch cimport FORM, UNKNOWN, Batch, Strings, Text, is_blank, trimmed
 from fastparse.corpus.characters cimport append_character, read_character, straightened
 from fastparse.text.pieces cimport BLANK_LINE, LINE_BREAK, NOTHING, Pieces
-from fastparse.text.sorts cimport CAPITAL, SMALL, is_sign, sort_of
+from fastparse.text.sorts cimport CAPITAL, CASELESS, IDEOGRAPH, SMALL, is_sign, sort_of
 
 import numpy as np
-
-cdef enum:
-    FIRST_JOINING_SCRIPT = 0x590  # from Hebrew on, a joiner or a non-joiner may be part of the spelling
-
-
-cdef inline bint is_invisible(uint32_t character, uint32_t previous) noexcept nogil:
-    """The soft hyphen, the spaces and joiners of no width, and the marks of direction."""
-    if character == 0x200C or character == 0x200D:
-        return previous < FIRST_JOINING_SCRIPT
-    return (
-        character in (0xAD, 0x34F, 0x61C, 0x180E, 0x200B, 0x200E, 0x200F, 0xFEFF)
-        or 0x202A <= character <= 0x202E or 0x2060 <= character <= 0x2069
-    )
 
 
 cdef inline bint is_ascii(Text text) noexcept nogil:
@@ -47,6 +34,8 @@ cdef char* append_plain(char* out, Text text) noexcept nogil:
 
 
 def plain(str text):
+    if text.isascii():
+        return text
     cdef bytes source = text.encode()
     cdef char[::1] buffer = np.empty(len(source) + 1, np.int8)
     return (&buffer[0])[:append_plain(&buffer[0], Text(source, len(source))) - &buffer[0]].decode()
@@ -82,8 +71,8 @@ def plain_pieces(Pieces pieces):
     return result, np.flatnonzero(is_left_out)
 
 
-def plain_forms(Batch batch):
-    """A line for each form whose plain spelling is another, and for each word its line or UNKNOWN."""
+def in_plain_spelling(Batch batch):
+    """The batch with a new FORM for each word whose plain spelling is another, and is not empty."""
     cdef int32_t[::1] choices = np.full(batch.n_words, UNKNOWN, np.int32)
     cdef size_t size = 1
     cdef int word, n_changed = 0
@@ -98,14 +87,16 @@ def plain_forms(Batch batch):
             form = batch.field(word, FORM)
             if not is_ascii(form):
                 visible = Text(out, append_plain(out, form) - out)
-                if visible.length < form.length and trimmed(visible).length:
+                if visible.length < form.length and not is_blank(trimmed(visible)):
                     out = append_character(out + visible.length, c'\n')
                     choices[word], n_changed = n_changed, n_changed + 1
-    return (&buffer[0])[:out - &buffer[0]], choices.base
+    if not n_changed:
+        return batch
+    return batch.with_column(FORM, Strings((&buffer[0])[:out - &buffer[0]]), choices.base)
 
 
 def sentences_in_capitals(Batch batch):
-    """The numbers of those that have several capitals and no small letter."""
+    """The numbers of those that have several capitals and no other letter."""
     cdef const int32_t[::1] starts = batch.starts
     cdef uint8_t[::1] found = np.zeros(batch.n_sentences, np.uint8)
     cdef int sentence
@@ -122,7 +113,7 @@ cdef int is_in_capitals(Batch batch, int first, int end) except -1 nogil:
         form, at = batch.field(word, FORM), 0
         while at < form.length:
             sort = sort_of(read_character(form, &at))
-            if sort == SMALL:
+            if sort in (SMALL, CASELESS, IDEOGRAPH):
                 return False
             n_capitals += sort == CAPITAL
     return n_capitals > 1

@@ -81,12 +81,18 @@ def _paragraphs(treebank: Treebank) -> list[Paragraph]:
                 paragraphs.append([])
             paragraphs[-1].append(visible)
     if not paragraphs:
-        raise FastparseError(f"{treebank.batches[0].name}: every FORM is blank, so no tokenizer can be trained")
+        raise FastparseError(
+            f"{treebank.batches[0].name}: every FORM is blank, so no tokenizer can be trained"
+        )
     return paragraphs
 
 
 def _plain(token: Token) -> Token:
-    return token if token.form.isascii() and token.form.isprintable() else token._replace(form=plain(token.form).strip())
+    return (
+        token
+        if token.form.isascii() and token.form.isprintable()
+        else token._replace(form=plain(token.form).strip())
+    )
 
 
 def _typeset(tokens: Sentence) -> Iterator[Token]:

@@ -14,6 +14,7 @@ from fastparse.corpus.tokens import read_tokens
 from fastparse.corpus.treebank import Treebank
 from fastparse.text.edits import LONGEST_FORM
 from fastparse.text.scripts import Script, script_between
+from fastparse.text.spelling import plain
 from fastparse.training.tree_examples import MAX_LABELS
 
 # A common host with many endings may look like a clitic, so the first word is the host if in doubt.
@@ -71,8 +72,11 @@ def _script(form: str, target: str, host: int = 0) -> str | None:
 def token_items(treebank: Treebank) -> Items:
     lines, splits = [], []
     for tokens, _ in read_tokens(treebank):
-        lines += [f"{i}\t{token.form}" + "\t_" * 8 for i, token in enumerate(tokens, 1)] + [""]
-        splits += [(token.form, "\t".join(token.words) if token.words[1:] else token.form) for token in tokens]
+        for number, token in enumerate(tokens, 1):
+            form, *words = (plain(each).strip() or each for each in (token.form, *token.words))
+            lines.append(f"{number}\t{form}" + "\t_" * 8)
+            splits.append((form, "\t".join(words) if words[1:] else form))
+        lines.append("")
     scripts = _most_general_scripts(set(splits))
     batch = Scanner(treebank.batches[0].name).scan("\n".join([*lines, ""]).encode())[0]
     return Items([batch], [scripts[split] for split in splits])
