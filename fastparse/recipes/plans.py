@@ -7,6 +7,7 @@ from fastparse.components.registry import component_class
 from fastparse.corpus.files import FilePath
 from fastparse.errors import FastparseError, suggestion
 from fastparse.recipes.presets import (
+    ALTERNATIVES,
     DECODERS,
     KINDS,
     LEARNERS,
@@ -50,8 +51,10 @@ def single_plan(preset: str | None, templates: Templates, chosen: Settings) -> P
 
 def step_plans(own: Mapping[str, TemplateSet], chosen: Settings) -> list[Plan]:
     """Of the components in front of the parser. Of a user's choices, only the seed reaches them."""
-    plans = [_plan(preset, own.get(name), {"seed": chosen.get("seed")}) for name, preset in STEPS.items()]
-    plans.insert(list(STEPS).index("tagger"), Plan("normalizer", Config()))  # it has no templates
+    left_out = {usual if other in own else other for other, usual in ALTERNATIVES.items()}
+    names = [name for name in STEPS if name not in left_out]
+    plans = [_plan(STEPS[name], own.get(name), {"seed": chosen.get("seed")}) for name in names]
+    plans.insert(names.index("tagger"), Plan("normalizer", Config()))  # it has no templates
     return plans
 
 

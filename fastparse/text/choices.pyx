@@ -11,7 +11,7 @@ from fastparse.corpus.characters cimport read_character
 from fastparse.text.known cimport (
     CAPITAL_ABBREVIATION, COMMON, OPENER, REPORTING, SMALL_ABBREVIATION, USUALLY_SMALL, Matches,
 )
-from fastparse.text.pieces cimport BLANK_LINE, NOTHING, Pieces
+from fastparse.text.pieces cimport BLANK_LINE, NOTHING, SPACE, Pieces
 from fastparse.text.sorts cimport (
     BULLET, CAPITAL, CLOSING, ELLIPSIS, EMOJI, NUMERAL, OPENING, QUOTE, REST, SMALL, TERMINAL, is_alphabetic,
     is_alphanumeric, sort_of,
@@ -33,6 +33,7 @@ cdef enum:
     ABBREVIATION = SMALL_ABBREVIATION | CAPITAL_ABBREVIATION
     LONGEST_SPEECH_TAG = 3  # in words, unless it has a reporting verb
     EM_DASH = 0x2014
+    RIGHT_GUILLEMET = 0xBB
 
 
 cdef struct Piece:
@@ -138,7 +139,7 @@ cdef class Choices:
             first = last + 1
 
     def part_signs(self):
-        """An emoji is a token. An ellipsis, a long dash, a bullet or a double quote is no part of a word."""
+        """An emoji is a token. An ellipsis, a long dash, a bullet or a double quote stands apart."""
         cdef Piece* piece
         cdef int i
         for i in range(self.n):
@@ -148,10 +149,12 @@ cdef class Choices:
             elif piece.sort in (ELLIPSIS, BULLET) or piece.character == EM_DASH or (
                 piece.sort == QUOTE and piece.character >= 0x80
             ):
-                if is_alphanumeric((piece - 1).sort):
+                if (piece - 1).character != piece.character:
                     narrow(piece - 1, ENDS)
-                if is_alphanumeric(piece[1].sort):
+                if piece[1].character != piece.character:
                     narrow(piece, ENDS)
+                if piece.character == EM_DASH and piece.gap == NOTHING and is_alphabetic(piece[1].sort):
+                    narrow(piece, WITHIN_SENTENCE)
 
     # Listed forms
 
@@ -221,16 +224,30 @@ cdef class Choices:
                 narrow(letter + 1, WITHIN_SENTENCE)
 
     def keep_closers(self):
-        """A sentence does not start with a comma, nor with a bracket or a quote that closes the last one."""
+        """A sentence does not start with a comma or a stop, nor with what closes a bracket or a quote."""
         cdef Piece* piece
         cdef int i
         for i in range(self.n):
             piece = self.row + i
-            if piece.character in (c',', c';') or (
-                (piece - 1).gap == NOTHING and (piece.sort == CLOSING or is_closing_quote(piece))
+            if piece.character in (c',', c';') or (piece.gap != NOTHING and piece.sort in (TERMINAL, CLOSING)):
+                narrow(piece - 1, WITHIN_SENTENCE)
+            elif (piece - 1).gap == NOTHING and (piece.sort == CLOSING or is_closing_quote(piece)):
+                narrow(piece - 1, WITHIN_SENTENCE)
+            elif piece.sort == QUOTE and (
+                piece.gap == BLANK_LINE or (piece.character == RIGHT_GUILLEMET and piece.gap != NOTHING)
             ):
-                if not is_alphanumeric((piece - 1).sort) or piece.sort != QUOTE:
-                    narrow(piece - 1, WITHIN_SENTENCE)
+                narrow(piece - 1, WITHIN_SENTENCE)
+
+    def keep_small_words(self):
+        """Only punctuation can end a sentence before a word in lower case."""
+        cdef Piece* piece
+        cdef int i
+        for i in range(self.n):
+            piece = self.row + i
+            if piece[1].sort == SMALL and (is_alphanumeric(piece.sort) or piece.character == c',' or (
+                piece.sort in (CLOSING, QUOTE) and is_alphanumeric((piece - 1).sort)
+            )):
+                narrow(piece, WITHIN_SENTENCE)
 
     def keep_speech_tags(self):
         """Who spoke belongs to a quoted question or exclamation."""
@@ -244,15 +261,20 @@ cdef class Choices:
                     narrow(piece + 1, WITHIN_SENTENCE)
 
     def part_sentences(self):
-        """A sentence ends at a stop between a word and an opener, though no blank follows."""
-        cdef Piece* piece
+        """A stop before an opener ends a sentence: where no blank follows it, and after "Table 2"."""
+        cdef Piece* stop
+        cdef Piece* word
         cdef int i
         for i in range(self.n):
-            piece = self.row + i
-            if piece.sort == TERMINAL and piece.gap == (piece - 1).gap == NOTHING and is_opener(piece + 1):
-                if (piece - 1).sort == SMALL and not (piece - 1).is_single and piece.allowed & ENDS_SENTENCE:
-                    narrow(piece - 1, ENDS_TOKEN)
-                    narrow(piece, ENDS_SENTENCE)
+            stop, word = self.row + i, self.row + i - 1
+            if stop.sort != TERMINAL or word.gap != NOTHING or not is_opener(stop + 1):
+                continue
+            if stop.allowed & ENDS_SENTENCE and (
+                (word.sort == SMALL and not word.is_single) if stop.gap == NOTHING else
+                (word.sort == NUMERAL and is_alphabetic((word - 1).sort) and (word - 1).gap == SPACE)
+            ):
+                narrow(word, ENDS_TOKEN)
+                narrow(stop, ENDS_SENTENCE)
 
     cdef int n_bytes(self, int i) noexcept nogil:
         return self.pieces.end_array[i] - self.pieces.start_array[i]
@@ -326,6 +348,8 @@ cdef bint may_end_after(const Piece* stop) noexcept nogil:
 cdef inline void go_on_unless_opener(Piece* stop) noexcept nogil:
     if not may_end_after(stop):
         narrow(stop, WITHIN_SENTENCE)
+    if not is_alphanumeric(stop[1].sort) and stop[1].character not in (c'-', c"'"):
+        narrow(stop, ENDS)
 
 
 cdef bint is_speech_tag(const Piece* first) noexcept nogil:

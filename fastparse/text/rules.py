@@ -24,7 +24,8 @@ _AFTER_USER: dict[str, Rule] = {
     "initials": Choices.keep_initials,
     "closers": Choices.keep_closers,
     "speech tags": Choices.keep_speech_tags,
-    "stops without a blank": Choices.part_sentences,
+    "small words": Choices.keep_small_words,
+    "openers": Choices.part_sentences,
 }
 RULES = [*_BEFORE_USER, *_AFTER_USER]
 
