@@ -90,20 +90,27 @@ class SequenceLabeller(Guided):
 
     @classmethod
     def trainer(cls, plan: Plan, data: TrainingData) -> Trainer[Self]:
+        train, dev = data.gold
+        return cls._trainer_on(plan, data, cls._items(train), cls._items(dev) if dev else None)
+
+    @classmethod
+    def _trainer_on(
+        cls, plan: Plan, data: TrainingData, items: Items, dev_items: Items | None, **fields: Any
+    ) -> Trainer[Self]:
+        """`fields` are those of the new component that its items do not show."""
         assert plan.templates
         assert isinstance(plan.config, SequenceConfig)
-        train, dev = data.gold
-        items = cls._items(train)
+        train = data.gold.train
         dictionary = Dictionary.of(*_forms_and_tags(plan.templates, train))
         model = cls._made(plan.config, plan.templates, items, dictionary)
-        model = model.untrained(templates=plan.templates, resources=data.resources)
+        model = model.untrained(templates=plan.templates, resources=data.resources, **fields)
         n_labelled = sum(answer is not None for answer in items.answers)
         model.facts["data"] = {
             "items": len(items.answers),
             "labelled": n_labelled,
             "labels": len(model.labels),
         }
-        held_out = HeldOutItems(model, cls._items(dev)) if dev else None
+        held_out = _HeldOutItems(model, dev_items) if dev_items else None
         return Trainer(model, model._gold(items, train), held_out, Means())
 
     @classmethod
@@ -148,7 +155,7 @@ class SequenceLabeller(Guided):
         }
 
 
-class HeldOutItems:
+class _HeldOutItems:
     goal = "accuracy"
 
     def __init__(self, model: SequenceLabeller, items: Items) -> None:

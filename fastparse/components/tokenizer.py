@@ -9,10 +9,8 @@ from numpy.typing import NDArray
 
 from fastparse.components.component import Annotation, Layer, Plan, Workspace
 from fastparse.components.sequence_labeller import (
-    HeldOutItems,
     SequenceConfig,
     SequenceLabeller,
-    _forms_and_tags,
 )
 from fastparse.components.state import State
 from fastparse.corpus.batch import Batch
@@ -31,9 +29,12 @@ from fastparse.text.pieces import Pieces
 from fastparse.text.rules import RULES, allowed_boundaries
 from fastparse.text.sentences import JOIN_OVER_SPACE, SENTENCE
 from fastparse.text.spelling import plain_pieces
-from fastparse.training.data import Means, TrainingData
+from fastparse.training.data import TrainingData
 from fastparse.training.loop import Trainer
+from fastparse.training.piece_examples import lessons, piece_items
 from fastparse.training.text_examples import Items
+
+_NO_FORMS = KnownForms.of({})
 
 
 @dataclass(eq=False, repr=False)
@@ -76,6 +77,9 @@ class Tokenizer(SequenceLabeller):
         words.labels[allowed == Choice.JOINS_OVER_SPACE] = JOIN_OVER_SPACE  # which may not be a label
         return words.labels
 
+    def description(self) -> dict[str, dict[str, Any]]:
+        return super().description() | {"rules": {name: name in self.rules for name in RULES}}
+
     def _has_sound_labels(self) -> bool:
         return self.labels in (BOUNDARIES, BOUNDARIES[:JOIN_OVER_SPACE]) and {*self.rules} <= {*RULES}
 
@@ -90,31 +94,23 @@ class Tokenizer(SequenceLabeller):
 
     @classmethod
     def trainer(cls, plan: Plan, data: TrainingData) -> Trainer[Self]:
-        from fastparse.training.piece_examples import lessons, piece_items
-
-        assert plan.templates
-        assert isinstance(plan.config, SequenceConfig)
-        train, dev = data.gold
-        lexicon = data.resources.lexicon
+        (train, dev), lexicon = data.gold, data.resources.lexicon
         listed = listed_habits([*(lexicon.forms if lexicon else ()), *data.resources.abbreviations])
         items, known, rules = lessons(train, listed)
-        has_spaces_in_words = BOUNDARIES[JOIN_OVER_SPACE] in items.answers
-        labels = BOUNDARIES if has_spaces_in_words else BOUNDARIES[:JOIN_OVER_SPACE]
-        dictionary = Dictionary.of(*_forms_and_tags(plan.templates, train))
-        model = cls(plan.config, plan.templates, labels, dictionary, known, rules, resources=data.resources)
-        model.facts["data"] = {"items": len(items.answers)}
-        held_out = HeldOutItems(model, piece_items(dev, known)) if dev else None
-        return Trainer(model, model._gold(items, train), held_out, Means())
+        dev_items = cls._items(dev, known) if dev else None
+        return cls._trainer_on(plan, data, items, dev_items, known=known, rules=rules)
 
     @classmethod
-    def _items(cls, treebank: Treebank) -> Items:
-        raise NotImplementedError
+    def _items(cls, treebank: Treebank, known: KnownForms = _NO_FORMS) -> Items:
+        return piece_items(treebank, known)
 
     @classmethod
     def _made(
         cls, config: SequenceConfig, templates: TemplateSet, items: Items, dictionary: Dictionary
     ) -> Self:
-        raise NotImplementedError
+        has_spaces_in_words = BOUNDARIES[JOIN_OVER_SPACE] in items.answers
+        labels = BOUNDARIES if has_spaces_in_words else BOUNDARIES[:JOIN_OVER_SPACE]
+        return cls(config, templates, labels, dictionary, _NO_FORMS, rules=[])
 
     # Storage
 
@@ -129,7 +125,7 @@ class Tokenizer(SequenceLabeller):
 
     @classmethod
     def _fields_from(cls, state: State) -> dict[str, Any]:
-        known = KnownForms.of({})
+        known = _NO_FORMS
         if "forms" in state.texts:
             known = KnownForms(state.text("forms").encode(), **state.arrays_in("forms"))
         own = {"rules": state.value("rules", list[str]), "reads_plain": state.value("reads_plain", bool)}

@@ -27,7 +27,7 @@ class Casing:
         for key, seen in counts.items():
             if listed.get(key, "").islower():
                 seen[listed[key]] += _USES_FOR_A_ROW
-            usual.append(max(seen, key=lambda form: seen[form] * _weight(form)))  # noqa: B023
+            usual.append(max(seen, key=lambda form: seen[form] * _weight(form)))
         # The words that were seen only once are the most like those that were never seen.
         rare = [next(iter(seen)) for key, seen in counts.items() if seen.total() == 1 and key not in listed]
         n_names = sum(form[0].isupper() for form in rare)

@@ -1,7 +1,6 @@
 """What the tokenizer learns from: the text that a treebank spells, and that text as others might write it."""
 
 import itertools
-import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -23,10 +22,10 @@ from fastparse.training.text_examples import Items
 Sentence = list[Token]
 Paragraph = list[Sentence]
 
-_LONGEST_PARAGRAPH = int(os.environ.get("LP", 8))  # sentences; training needs many sequences to move in step
+_LONGEST_PARAGRAPH = 8  # sentences; training needs many sequences to move in step
 _CLOSING, _OPENING = (*".,;:!?)]", "..."), ("(", "[")
 _FOLDS = 10
-_VARIED_EVERY = int(os.environ.get("VE", 12))  # paragraphs, for each kind of variant
+_VARIED_EVERY = 12  # paragraphs, for each kind of variant
 
 
 class Spelled(NamedTuple):
