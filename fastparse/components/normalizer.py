@@ -76,21 +76,21 @@ class Normalizer(Component):
                 forms.append(all_forms[first:end])
                 tagged.append(list(zip(all_forms[first:end], tags[first:end], strict=True)))
         known_signs, stand_ins = learn_signs(tagged)
+        if isinstance(start := plan.start, cls):  # a few corrections say little of what is usual
+            casing = Casing(start.casing.spellings, start.casing.unknown_are_names, data.resources.lexicon)
+            signs = start.known_signs.union(known_signs)
+            return cls(plan.config, casing, signs, start.stand_ins, start.has_lemmas, data.resources)
         casing = Casing.learned(forms, data.resources.lexicon)
         has_lemmas = any(batch.has(Column.LEMMA) for batch in batches)
         return cls(plan.config, casing, frozenset(known_signs), stand_ins, has_lemmas, data.resources)
 
-    def passed_on(self, data: TrainingData) -> TrainingData:
-        """Later components learn from the spellings that they will meet."""
-        gold = self._respelled_splits(data.gold)
-        is_same = data.predicted == data.gold
-        return data._replace(gold=gold, predicted=gold if is_same else self._respelled_splits(data.predicted))
+    def as_shown(self, gold: Splits) -> Splits:
+        """Without stand-ins, whose lemmas would not fit them."""
 
-    def _respelled_splits(self, splits: Splits) -> Splits:
         def respelled(treebank: Treebank) -> Treebank:
             return as_treebank([self._respelled(batch) for batch in treebank.batches])
 
-        return Splits(respelled(splits.train), respelled(splits.dev) if splits.dev else None)
+        return Splits(respelled(gold.train), respelled(gold.dev) if gold.dev else None)
 
     # Storage
 

@@ -56,9 +56,9 @@ class Splitter(Editor):
         masks[1, 1:] = -np.inf
         return masks
 
-    def _gold(self, items: Items, treebank: Treebank) -> Gold:
+    def _gold(self, items: Items, treebank: Treebank, is_new: bool = True) -> Gold:
         masks = np.concatenate([self.edits.hopeless(batch) for batch in items.batches])
-        return super()._gold(items._replace(masks=masks), treebank)
+        return super()._gold(items._replace(masks=masks), treebank, is_new)
 
     def _has_sound_labels(self) -> bool:
         return 1 not in self._words_made()

@@ -31,7 +31,7 @@ from fastparse.text.sentences import JOIN_OVER_SPACE, SENTENCE
 from fastparse.text.spelling import plain_pieces
 from fastparse.training.data import TrainingData
 from fastparse.training.loop import Trainer
-from fastparse.training.piece_examples import lessons, piece_items
+from fastparse.training.piece_examples import further_lessons, lessons, piece_items
 from fastparse.training.text_examples import Items
 
 _NO_FORMS = KnownForms.of({})
@@ -96,7 +96,12 @@ class Tokenizer(SequenceLabeller):
     def trainer(cls, plan: Plan, data: TrainingData) -> Trainer[Self]:
         (train, dev), lexicon = data.gold, data.resources.lexicon
         listed = listed_habits([*(lexicon.forms if lexicon else ()), *data.resources.abbreviations])
-        items, known, rules = lessons(train, listed)
+        if not isinstance(start := plan.start, cls):
+            items, known, rules = lessons(train, listed)
+        elif start.reads_plain:
+            items, known, rules = further_lessons(train, listed, start.known, start.rules)
+        else:
+            items, known, rules = cls._items(train), start.known, start.rules
         dev_items = cls._items(dev, known) if dev else None
         return cls._trainer_on(plan, data, items, dev_items, known=known, rules=rules)
 

@@ -229,13 +229,7 @@ cdef class Choices:
         cdef int i
         for i in range(self.n):
             piece = self.row + i
-            if piece.character in (c',', c';') or (piece.gap != NOTHING and piece.sort in (TERMINAL, CLOSING)):
-                narrow(piece - 1, WITHIN_SENTENCE)
-            elif (piece - 1).gap == NOTHING and (piece.sort == CLOSING or is_closing_quote(piece)):
-                narrow(piece - 1, WITHIN_SENTENCE)
-            elif piece.sort == QUOTE and (
-                piece.gap == BLANK_LINE or (piece.character == RIGHT_GUILLEMET and piece.gap != NOTHING)
-            ):
+            if closes_something(piece):
                 narrow(piece - 1, WITHIN_SENTENCE)
 
     def keep_small_words(self):
@@ -316,6 +310,16 @@ cdef inline bint is_opener(const Piece* piece) noexcept nogil:
 
 cdef inline bint is_closing_quote(const Piece* piece) noexcept nogil:
     return piece.sort == QUOTE and (piece.gap != NOTHING or piece[1].sort in (QUOTE, CLOSING, TERMINAL))
+
+
+cdef inline bint closes_something(const Piece* piece) noexcept nogil:
+    if piece.character in (c',', c';'):
+        return True
+    if (piece - 1).gap == NOTHING and (piece.sort == CLOSING or is_closing_quote(piece)):
+        return True
+    if piece.sort == QUOTE and piece.character != RIGHT_GUILLEMET:
+        return piece.gap == BLANK_LINE
+    return piece.gap != NOTHING and piece.sort in (TERMINAL, CLOSING, QUOTE)
 
 
 cdef bint is_abbreviation(const Piece* first, const Piece* stop, int habits) noexcept nogil:

@@ -141,7 +141,7 @@ cdef class Edits:
 
 
 cdef int respelled(char* words, int size, Text token) noexcept nogil:
-    """Words that spell their token get its own case, quotes and invisible characters. Returns the new size."""
+    """Words that spell their token get its case, quotes and invisible characters. Returns the new size."""
     cdef char spelling[2 * LONGEST_FORM + LONGEST_SCRIPT]
     cdef char* out = spelling
     cdef uint32_t character, own

@@ -50,6 +50,9 @@ cdef class KnownForms:
         lines = "".join([f"{form}\n" for form in habits]).encode()
         return KnownForms(lines, np.array(list(habits.values()), np.uint8))
 
+    def by_form(self):
+        return dict(zip(self.lines.decode().split("\n"), self.habits.tolist()))
+
     def __reduce__(self):
         return KnownForms, (self.lines, self.habits)
 

@@ -1,6 +1,6 @@
-"""What holds for the tokens and sentences of most languages. A model keeps the rules that its treebank bears out."""
+"""What holds for the tokens and sentences of most languages. A model keeps what its treebank bears out."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +27,7 @@ _AFTER_USER: dict[str, Rule] = {
     "small words": Choices.keep_small_words,
     "openers": Choices.part_sentences,
 }
-RULES = [*_BEFORE_USER, *_AFTER_USER]
+RULES = (*_BEFORE_USER, *_AFTER_USER)
 
 _LEAST_OBJECTIONS = 5
 _MOST_OBJECTED = 0.15
@@ -49,11 +49,13 @@ def allowed_boundaries(
     return choices.allowed()
 
 
-def rules_borne_out(pieces: Pieces, known: Matches, labels: NDArray[np.int32]) -> list[str]:
+def rules_borne_out(
+    pieces: Pieces, known: Matches, labels: NDArray[np.int32], among: Iterable[str] = RULES
+) -> list[str]:
     """All but those that the right labels often go against."""
     kept: list[str] = []
     before = allowed_by_gaps(pieces, lines=False)
-    for name in RULES:
+    for name in among:
         after = allowed_boundaries(pieces, False, [*kept, name], known)
         is_narrowed = after != before
         n_objections = np.count_nonzero(is_narrowed & (after >> labels & 1 == 0))

@@ -18,8 +18,10 @@ _PUNCTUATION_BY_NAME = {
     "FULL STOP": TERMINAL, "QUESTION MARK": TERMINAL, "EXCLAMATION MARK": TERMINAL, "DANDA": TERMINAL,
 }
 # Word processors also use geometric shapes and arrowheads, and two private characters of symbol fonts.
-BULLETS = "\u2022\u2023\u2043\u204c\u204d\u25a0\u25a1\u25aa\u25ab\u25b8\u25ba\u25c6\u25cb\u25cf\u25e6\u27a2\u27a4"
-BULLETS += "\uf0a7\uf0b7"
+BULLETS = (
+    "\u2022\u2023\u2043\u204c\u204d\u25e6"
+    "\u25a0\u25a1\u25aa\u25ab\u25b8\u25ba\u25c6\u25cb\u25cf\u27a2\u27a4\uf0a7\uf0b7"
+)
 # Python has no table of Extended_Pictographic (UTS #51). These are the blocks that hold it.
 _PICTOGRAPHS = (0x2300, 0x23FF), (0x2600, 0x27BF), (0x2B00, 0x2BFF), (0x1F000, 0x1FAFF)
 

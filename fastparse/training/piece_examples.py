@@ -12,7 +12,7 @@ from fastparse.corpus.treebank import Treebank
 from fastparse.errors import FastparseError
 from fastparse.text.boundaries import BOUNDARIES, allowed_by_gaps, tokenizer_input
 from fastparse.text.habits import Habits, Usage, merged
-from fastparse.text.known import KnownForms, Matches
+from fastparse.text.known import Habit, KnownForms, Matches
 from fastparse.text.pieces import Gap, Pieces
 from fastparse.text.rules import rules_borne_out
 from fastparse.text.sentences import JOIN, JOIN_OVER_SPACE, SENTENCE, TOKEN
@@ -25,6 +25,7 @@ Paragraph = list[Sentence]
 _LONGEST_PARAGRAPH = 8  # sentences; training needs many sequences to move in step
 _CLOSING, _OPENING = (*".,;:!?)]", "..."), ("(", "[")
 _FOLDS = 10
+_SURE_HABITS = Habit.TOKEN_FORM | Habit.SMALL_ABBREVIATION | Habit.CAPITAL_ABBREVIATION  # even in little text
 _VARIED_EVERY = 12  # paragraphs, for each kind of variant
 
 
@@ -52,6 +53,15 @@ def lessons(treebank: Treebank, listed: Habits) -> Lessons:
     known = KnownForms.of(merged(whole.habits(), listed))
     pieces, labels = _spelled(paragraphs)
     return Lessons(_items(examples), known, rules_borne_out(pieces, Matches(known, pieces), labels))
+
+
+def further_lessons(treebank: Treebank, listed: Habits, old: KnownForms, rules: list[str]) -> Lessons:
+    """For a trained tokenizer. Corrections add forms and may overturn a rule, but change no known habits."""
+    paragraphs = _paragraphs(treebank)
+    new = {form: habits & _SURE_HABITS for form, habits in _usage(paragraphs).habits().items()}
+    known, spelled = KnownForms.of(merged(new | old.by_form(), listed)), _spelled(paragraphs)
+    kept = rules_borne_out(spelled.pieces, Matches(known, spelled.pieces), spelled.labels, rules)
+    return Lessons(_items([(spelled, known)]), known, kept)
 
 
 def piece_items(treebank: Treebank, known: KnownForms) -> Items:
