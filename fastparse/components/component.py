@@ -111,6 +111,10 @@ class Component(ABC):
         train, dev = data.predicted
         return Splits(reannotated([self], train), reannotated([self], dev) if dev else None)
 
+    def as_shown(self, gold: Splits) -> Splits:
+        """The right answers for later components, with the forms that this one shows them."""
+        return gold
+
     def with_members(self) -> list["Component"]:
         return [self]
 
@@ -123,7 +127,7 @@ class Component(ABC):
 class Segmenter(Protocol):
     """Can say where sentences end, so that the reader knows where to cut raw text into passages."""
 
-    def boundaries(self, pieces: Pieces, lines: bool) -> NDArray[np.int32]: ...
+    def boundaries(self, pieces: Pieces, options: Options) -> NDArray[np.int32]: ...
 
 
 @runtime_checkable

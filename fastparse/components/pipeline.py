@@ -41,7 +41,7 @@ class Pipeline:
             if plan is not plans[-1]:
                 # One that goes on from a trained model is meant to follow these very corrections.
                 predict = Component.predictions if plan.start else type(component).predictions
-                data = data._replace(predicted=predict(component, data))
+                data = data._replace(gold=component.as_shown(data.gold), predicted=predict(component, data))
         return cls(components)
 
     @property

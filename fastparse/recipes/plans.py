@@ -53,7 +53,9 @@ def step_plans(own: Mapping[str, TemplateSet], chosen: Settings) -> list[Plan]:
     """Of the components in front of the parser. Of a user's choices, only the seed reaches them."""
     left_out = {usual if other in own else other for other, usual in ALTERNATIVES.items()}
     names = [name for name in STEPS if name not in left_out]
-    return [_plan(STEPS[name], own.get(name), {"seed": chosen.get("seed")}) for name in names]
+    plans = [_plan(STEPS[name], own.get(name), {"seed": chosen.get("seed")}) for name in names]
+    plans.insert(names.index("tagger"), Plan("normalizer", Config()))  # it has no templates
+    return plans
 
 
 def continued(plan: Plan, chosen: Settings) -> Plan:

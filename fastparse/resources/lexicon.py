@@ -54,6 +54,10 @@ class Lexicon:
         columns = (text.split("\n")[:-1] for text in self.texts.values())
         return [Entry(*row) for row in zip(*columns, strict=True)]
 
+    @property
+    def forms(self) -> list[str]:
+        return self.texts["forms"].split("\n")[:-1]
+
     def entries_of_form(self, first_row: int) -> list["Entry"]:
         entries, end = self.entries, first_row
         while end < len(entries) and entries[end].form == entries[first_row].form:

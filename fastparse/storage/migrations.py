@@ -69,6 +69,8 @@ def _component_of_format_1(folder: str, stored: dict[str, Any]) -> Manifest:
         config["table_bits"] = settings["label_table_bits"]
         values["n_sorted"] = len(values.get("labels", ()))
         values["has_lemmas"] = bool(facts["data"]["labelled"])
+    if kind in ("tokenizer", "splitter"):
+        values |= {"rules": [], "reads_plain": False}
     return {
         "kind": kind,
         "folder": folder,
