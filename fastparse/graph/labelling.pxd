@@ -6,5 +6,5 @@ from fastparse.templates.words cimport Sentence
 
 
 cdef int label_tree(Labeller labeller, Sentence* sentence, const Tree* tree, bint learn, float* confidence,
-                    Arena* arena) except -1 nogil
+                    float temperature, Arena* arena) except -1 nogil
 cdef int label_trees(Labeller labeller, Lanes lanes) except -1 nogil

@@ -68,15 +68,13 @@ cdef class GraphSearch:
         cdef int32_t[:, ::1] heads = parses.heads, labels = parses.labels
         cdef double[:, ::1] scores = parses.scores
         cdef float[:, ::1] of_heads = parses.head_confidence, of_labels = parses.label_confidence
-        cdef double temperature = 0
+        cdef double temperature = 0, label_temperature = 0
         cdef const double* probabilities = NULL
         cdef int index, rank, word, first, count, k = heads.shape[0]
         cdef Ranked* trees = NULL
         cdef Tree tree
         if temperatures:
-            temperature = temperatures[0]
-            if self.labeller is not None:
-                self.labeller.temperature = temperatures[1]
+            temperature, label_temperature = temperatures
         with nogil:
             for index in range(words.spans.shape[0]):
                 first = words.spans[index, 0]
@@ -99,7 +97,7 @@ cdef class GraphSearch:
                     self.sentence.labels = &labels[rank, first]
                     tree_from_heads(&tree, trees[rank].heads, self.sentence.n, &self.arena)
                     label_tree(self.labeller, &self.sentence, &tree, False,
-                               &of_labels[rank, first] if temperature else NULL, &self.arena)
+                               &of_labels[rank, first] if temperature else NULL, label_temperature, &self.arena)
 
     def learn(self, Words words):
         cdef Tree gold
@@ -112,7 +110,7 @@ cdef class GraphSearch:
                     self.learn_by_margin(&gold)
                 else:
                     self.learn_by_likelihood()
-                label_tree(self.labeller, &self.sentence, &gold, True, NULL, &self.arena)
+                label_tree(self.labeller, &self.sentence, &gold, True, NULL, 0, &self.arena)
 
     def teach_gold_parts(self, Words words, int only=0):
         """Teach each guide every part of the given trees, with no search; or only those of one word."""
@@ -124,7 +122,7 @@ cdef class GraphSearch:
             self.pruner.arcs.teach_gold_parts(&self.sentence, &tree, only, &self.arena)
             self.parts.teach_gold_parts(&self.sentence, &tree, only, &self.arena)
             if not only:
-                label_tree(self.labeller, &self.sentence, &tree, True, NULL, &self.arena)
+                label_tree(self.labeller, &self.sentence, &tree, True, NULL, 0, &self.arena)
 
     def score(self, Words words):
         """The model's score of each sentence's given tree, without its labels."""

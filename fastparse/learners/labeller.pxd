@@ -1,28 +1,45 @@
 cimport cython
 
+from fastparse.learners.mender cimport Mender
 from fastparse.learners.scorer cimport Scorer
 from fastparse.simd.dispatch cimport ROWS
+from fastparse.templates.arena cimport Arena, take
 from fastparse.templates.node cimport DEPENDENT, HEAD, Node, position
 
 
 @cython.final
 cdef class Labeller:
     cdef Scorer scorer
+    cdef Mender mender               # None for a model without rules
     cdef const float[:, ::1] masks   # the labels allowed below a word, and below the root
     cdef bint follows_gold           # in training, later features see gold labels, not its own
-    cdef float temperature           # divides the scores, for `confidence`
     cdef int n_rows
     cdef int* labels[ROWS]
+    cdef float* copies[ROWS]
     cdef bint from_root[ROWS]
 
-    cdef inline int queue_arc(self, const Node* head, const Node* dependent, int* label,
+    cdef inline int queue_arc(self, const Node* head, const Node* dependent, int* label, float* copy,
                               bint learn) except -1 nogil:
-        """Queue an arc. Its label is written by `flush`, or sooner if the block fills up."""
+        """Queue an arc. Its label is written by `flush`, or sooner if the block fills up.
+
+        Unless `copy` is NULL, the scores of all the labels are written there.
+        """
         self.scorer.features.anchor(HEAD, self.n_rows, head)
         self.scorer.features.anchor(DEPENDENT, self.n_rows, dependent)
         self.labels[self.n_rows], self.from_root[self.n_rows] = label, position(head) == 0
+        self.copies[self.n_rows] = copy
         self.n_rows += 1
         return self.flush(learn) if self.n_rows == ROWS else 0
 
+    cdef inline float* room_for_scores(self, int n_words, Arena* arena) except NULL nogil:
+        return <float*>take(arena, n_words * self.scorer.guide.stride * sizeof(float))
+
+    cdef inline float* scores_of(self, float* scores, int word) noexcept nogil:
+        """A word's row in what `room_for_scores` gave, which may be NULL."""
+        return scores + (word - 1) * self.scorer.guide.stride if scores else NULL
+
     cdef int flush(self, bint learn) except -1 nogil
-    cdef float confidence(self, int row) noexcept nogil
+    cdef void fix_label(self, float* scores) noexcept nogil
+    cdef int best_label(self, const float* scores, bint from_root) noexcept nogil
+    cdef float probability(self, const float* scores, bint from_root, int label,
+                           float temperature) noexcept nogil

@@ -1,17 +1,18 @@
 """Chooses the labels of arcs, for any decoder."""
 
 cimport cython
-from libc.math cimport expf
+from libc.math cimport INFINITY, expf
+from libc.string cimport memcpy
 
 import numpy as np
 
 
 @cython.final
 cdef class Labeller:
-    def __init__(self, Scorer scorer, masks, bint follows_gold):
+    def __init__(self, Scorer scorer, masks, bint follows_gold, Mender mender=None):
         if masks.shape != (2, scorer.guide.n_classes):
             raise ValueError("the masks do not fit the labels")
-        self.scorer, self.follows_gold = scorer, follows_gold
+        self.scorer, self.follows_gold, self.mender = scorer, follows_gold, mender
         padded = np.full((2, scorer.guide.stride), -np.inf, np.float32)
         padded[:, :scorer.guide.n_classes] = masks
         self.masks = padded
@@ -25,6 +26,8 @@ cdef class Labeller:
         self.scorer.score(self.n_rows)
         for row in range(self.n_rows):
             mask = &self.masks[self.from_root[row], 0]
+            if self.copies[row]:
+                memcpy(self.copies[row], &self.scorer.scores[row, 0], self.scorer.guide.stride * sizeof(float))
             if learn and (gold := self.labels[row][0]) >= 0 and mask[gold] == 0:
                 self.scorer.teach(row, gold, mask)
                 if self.follows_gold:
@@ -36,11 +39,26 @@ cdef class Labeller:
         self.n_rows = 0
         return 0
 
-    cdef float confidence(self, int row) noexcept nogil:
-        """The probability of a row's last label."""
-        cdef const float* mask = &self.masks[self.from_root[row], 0]
-        cdef float total = 0, top = self.scorer.scores[row, self.scorer.best(row, mask)]
+    cdef void fix_label(self, float* scores) noexcept nogil:
+        """Fill the row of a word whose label is given, so that the mender finds no other for it."""
         cdef int label
-        for label in range(self.scorer.guide.n_classes):
-            total += expf((self.scorer.scores[row, label] + mask[label] - top) / self.temperature)
-        return 1 / total
+        for label in range(self.scorer.guide.stride):
+            scores[label] = -INFINITY
+
+    cdef int best_label(self, const float* scores, bint from_root) noexcept nogil:
+        cdef const float* mask = &self.masks[from_root, 0]
+        cdef int label, best = 0
+        for label in range(1, self.scorer.guide.n_classes):
+            if mask[best] != 0 or (mask[label] == 0 and scores[label] > scores[best]):
+                best = label
+        return best
+
+    cdef float probability(self, const float* scores, bint from_root, int label,
+                           float temperature) noexcept nogil:
+        """By a softmax over a word's row of scores, which the temperature divides."""
+        cdef const float* mask = &self.masks[from_root, 0]
+        cdef float total = 0, top = scores[self.best_label(scores, from_root)]
+        cdef int other
+        for other in range(self.scorer.guide.n_classes):
+            total += expf((scores[other] + mask[other] - top) / temperature)
+        return expf((scores[label] - top) / temperature) / total

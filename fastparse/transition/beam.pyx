@@ -6,16 +6,20 @@ In parsing, only the best of the states with the same arcs stays, so the beam en
 """
 
 cimport cython
+from libc.math cimport expf, logf
 from libc.stdint cimport int32_t, uint64_t
+from libc.string cimport memcmp
 
+from fastparse.corpus.batch cimport UNKNOWN
 from fastparse.simd.dispatch cimport ROWS
 from fastparse.templates.arena cimport Arena, free_blocks, reuse, take
 from fastparse.templates.node cimport position
 from fastparse.templates.words cimport Sentence, Words
+from fastparse.transition.given cimport Given, fitting_actions, impose_heads, start_given
 from fastparse.transition.oracle cimport Oracle, start_oracle, gold_action
 from fastparse.transition.search cimport Move, Search, anchor_state
 from fastparse.transition.state cimport (
-    N_ACTIONS, SHIFT, Action, State, dependent_of, head_of, initial, is_arc, is_final, legal_actions,
+    N_ACTIONS, SHIFT, Action, State, below, dependent_of, head_of, initial, is_arc, is_final, legal_actions,
     moved_word, successor, write_tree,
 )
 
@@ -25,6 +29,13 @@ cdef enum:
     MAX_WIDTH = 256
 
 cdef Action STAY = N_ACTIONS  # SWAP makes derivations differ in length, so finished ones wait
+
+
+cdef struct Doubts:  # of one word. A decision's doubt is minus the logarithm of its probability
+    float arc        # of the transition that attached it
+    float on_top     # the sum over the transitions while it was s0
+    float second     # the same while it was s1
+    float label
 
 
 @cython.final
@@ -38,6 +49,7 @@ cdef class Beam(Search):
     cdef bint relative_to_best
     cdef Arena arena
     cdef Oracle oracle
+    cdef Given given
 
     def __init__(self, actions, labeller, swap, multi_root, int width, bint relative_to_best):
         """`relative_to_best` is for a greedy model, whose scores only compare the actions of one state.
@@ -58,22 +70,39 @@ cdef class Beam(Search):
         cdef int index
         with nogil:
             for index in range(words.spans.shape[0]):
-                self.search(words, index, &sentence)
-                write_tree(self.finished, &sentence)
+                self.search(words, index, &sentence, False)
+                if self.labeller.mender is None:
+                    write_tree(self.finished, &sentence)
+                else:
+                    self.finish(self.finished, &sentence)
 
-    def rank(self, Words words, parses):
-        """Fill `parses` with the best trees of the last beam."""
+    def rank(self, Words words, parses, float[:, :, ::1] doubts=None, float temperature=1):
+        """Fill `parses` with the best trees of the last beam, which keep what `words` gives.
+
+        `doubts` gets the `Doubts` of each rank and word, from scores that the temperature divides.
+        """
         cdef int32_t[:, ::1] heads = parses.heads, labels = parses.labels
         cdef double[:, ::1] scores = parses.scores
         cdef Sentence sentence
-        cdef int index, rank, first
+        cdef float* label_scores
+        cdef int index, place, rank, first
         with nogil:
             for index in range(words.spans.shape[0]):
-                self.search(words, index, &sentence)
-                for rank in range(min(self.size, heads.shape[0])):
-                    first, scores[rank, index] = words.spans[index, 0], self.states[rank].score
+                self.search(words, index, &sentence, True)
+                rank, first = 0, words.spans[index, 0]
+                for place in range(self.size):
                     sentence.heads, sentence.labels = &heads[rank, first], &labels[rank, first]
-                    write_tree(self.states[rank], &sentence)
+                    label_scores = self.finish(self.states[place], &sentence)
+                    if repeats_a_tree(&heads[0, first], heads.shape[1], rank, sentence.n):
+                        continue
+                    scores[rank, index] = self.states[place].score
+                    if doubts is not None:
+                        self.note_doubts(self.states[place], <Doubts*>&doubts[rank, first, 0], temperature)
+                        self.note_label_doubts(&sentence, label_scores, <Doubts*>&doubts[rank, first, 0],
+                                               temperature)
+                    rank += 1
+                    if rank == heads.shape[0]:
+                        break
 
     def score(self, Words words):
         """What the search would give the oracle's derivation of each sentence's tree."""
@@ -99,18 +128,93 @@ cdef class Beam(Search):
                 self.learn_sentence(&sentence)
                 self.actions.guide.advance()
 
-    cdef int search(self, Words words, int index, Sentence* sentence) except -1 nogil:
+    cdef int search(self, Words words, int index, Sentence* sentence, bint keeps_given) except -1 nogil:
         reuse(&self.arena)
         words.load(index, sentence, &self.arena)
         self.start(sentence)
+        if keeps_given:
+            start_given(&self.given, sentence, &self.arena)
         while not self.is_finished():
             self.step(False)
         self.finished = self.states[0]
         return 0
 
+    cdef float* finish(self, const State* state, Sentence* sentence) except NULL nogil:
+        """Write a final state's tree, with what is given, and mended. Returns the scores of its labels."""
+        cdef float* scores = self.label_scores(state, sentence.n)
+        cdef float* own
+        cdef int word
+        write_tree(state, sentence)
+        impose_heads(&self.given, sentence.heads, self.system, &self.arena)
+        for word in range(1, sentence.n + 1):
+            own = self.labeller.scores_of(scores, word)
+            if self.given_label(word) >= 0:
+                self.labeller.fix_label(own)
+            elif self.given.heads:  # the word may have moved to the root, or away from it
+                sentence.labels[word - 1] = self.labeller.best_label(own, sentence.heads[word - 1] == 0)
+        if self.labeller.mender is not None:
+            self.labeller.mender.mend(sentence, scores, self.labeller.scorer.guide.stride, True,
+                                      self.given.heads, &self.arena)
+        return scores
+
+    cdef float* label_scores(self, const State* state, int n_words) except NULL nogil:
+        """Score the arcs of a derivation again, which costs less than keeping the scores of all the beam's."""
+        cdef float* scores = self.labeller.room_for_scores(n_words, &self.arena)
+        cdef Move* moves = <Move*>take(&self.arena, n_words * sizeof(Move))
+        cdef int word
+        while state.previous:
+            if is_arc(state.action):
+                word = position(dependent_of(state.previous, state.action))
+                moves[word - 1] = Move(state.previous, state.action, 0, self.labeller.scores_of(scores, word))
+            state = state.previous
+        self.label(moves, n_words, False)
+        return scores
+
+    cdef inline int given_label(self, int word) noexcept nogil:
+        return self.given.labels[word - 1] if self.given.labels else UNKNOWN
+
+    cdef int note_doubts(self, const State* final, Doubts* doubts, float temperature) except -1 nogil:
+        """Share out the doubts of a derivation's transitions among the words, whose own start at 0."""
+        cdef int n_steps = 0, step, s0, s1
+        cdef State** path = self.path_to(final, &n_steps)
+        cdef Action action
+        cdef float doubt
+        for step in range(n_steps):
+            if step % ROWS == 0:
+                self.score_states(<const State**>path + step, min(n_steps - step, <int>ROWS))
+            action, s0 = path[step + 1].action, position(path[step].stack)
+            if s0 == 0:  # there was no choice
+                continue
+            doubt = self.doubt(step % ROWS, path[step], action, temperature)
+            doubts[s0 - 1].on_top += doubt
+            if s1 := position(below(path[step].stack)):
+                doubts[s1 - 1].second += doubt
+            if is_arc(action):
+                doubts[position(dependent_of(path[step], action)) - 1].arc = doubt
+        return 0
+
+    cdef float doubt(self, int row, const State* state, Action action, float temperature) noexcept nogil:
+        cdef int other, fitting = self.open_actions(state)
+        cdef const float* scores = &self.actions.scores[row, 0]
+        cdef float total = 0, top = scores[self.actions.best(row, self.masks[fitting])]
+        for other in range(<int>N_ACTIONS):
+            if fitting >> other & 1:
+                total += expf((scores[other] - top) / temperature)
+        return logf(total) + (top - scores[<int>action]) / temperature
+
+    cdef void note_label_doubts(self, const Sentence* sentence, float* scores, Doubts* doubts,
+                                float temperature) noexcept nogil:
+        cdef int word
+        for word in range(1, sentence.n + 1):
+            if self.given_label(word) < 0:
+                doubts[word - 1].label = -logf(self.labeller.probability(
+                    self.labeller.scores_of(scores, word), sentence.heads[word - 1] == 0,
+                    sentence.labels[word - 1], temperature))
+
     cdef int start(self, const Sentence* sentence) except -1 nogil:
         self.states[0] = initial(sentence, self.system, &self.arena)
         self.state_hashes[0], self.size = 0, 1
+        self.given.heads = self.given.labels = NULL
         return 0
 
     cdef bint is_finished(self) noexcept nogil:
@@ -130,7 +234,7 @@ cdef class Beam(Search):
             state, row = self.states[i], i % ROWS
             if row == 0:
                 self.score_states(&self.states[i], min(self.size - i, <int>ROWS))
-            if legal := legal_actions(state, self.system):
+            if legal := self.open_actions(state):
                 base = self.baseline(row, legal)
             else:
                 self.offer(i, STAY, state.score, not learn)
@@ -141,6 +245,8 @@ cdef class Beam(Search):
                         score += self.actions.margin
                     self.offer(i, <Action>action, score, not learn)
         self.label(self.moves, self.n_moves, False)
+        if self.given.labels:
+            self.keep_given_labels()
         self.size = self.n_moves
         for i in range(self.size):
             self.states[i], self.state_hashes[i] = self.moves[i].state, self.move_hashes[i]
@@ -149,6 +255,21 @@ cdef class Beam(Search):
                 next.score = self.scores[i]
                 self.states[i] = next
         return 0
+
+    cdef inline int open_actions(self, const State* state) noexcept nogil:
+        if self.given.heads:
+            return fitting_actions(&self.given, state, self.system)
+        return legal_actions(state, self.system)
+
+    cdef void keep_given_labels(self) noexcept nogil:
+        """So that the templates of later moves see them."""
+        cdef Move* move
+        cdef int i, label
+        for i in range(self.n_moves):
+            move = self.moves + i
+            if is_arc(move.action):
+                label = self.given_label(position(dependent_of(move.state, move.action)))
+                move.label = label if label >= 0 else move.label
 
     cdef inline double baseline(self, int row, int legal) noexcept nogil:
         """What a move's score is measured from. A softmax's scores become log probabilities."""
@@ -186,7 +307,7 @@ cdef class Beam(Search):
             self.moves[at], self.scores[at] = self.moves[at - 1], self.scores[at - 1]
             self.move_hashes[at] = self.move_hashes[at - 1]
             at -= 1
-        self.moves[at], self.scores[at] = Move(self.states[origin], action, 0), score
+        self.moves[at], self.scores[at] = Move(self.states[origin], action, 0, NULL), score
         self.move_hashes[at] = key
 
     cdef int learn_sentence(self, const Sentence* sentence) except -1 nogil:
@@ -229,23 +350,32 @@ cdef class Beam(Search):
         cdef Move move
         cdef double base
         cdef int i
-        n_steps[0] = 0
         while not is_final(state):
-            move = Move(state, gold_action(&self.oracle, state), 0)
+            move = Move(state, gold_action(&self.oracle, state), 0, NULL)
             if is_arc(move.action):
                 move.label = sentence.labels[position(dependent_of(state, move.action)) - 1]
             if learn or move.label < 0:
                 self.label(&move, 1, learn)
             state = successor(state, move.action, move.label, &self.arena)
-            n_steps[0] += 1
-        cdef State** path = <State**>take(&self.arena, (n_steps[0] + 1) * sizeof(State*))
-        for i in range(n_steps[0], -1, -1):
-            path[i], state = state, <State*>state.previous
+        cdef State** path = self.path_to(state, n_steps)
         for i in range(n_steps[0]):
             if i % ROWS == 0:
                 self.score_states(<const State**>path + i, min(n_steps[0] - i, <int>ROWS))
             base = self.baseline(i % ROWS, legal_actions(path[i], self.system))
             path[i + 1].score = path[i].score + self.actions.scores[i % ROWS, <int>path[i + 1].action] - base
+        return path
+
+    cdef State** path_to(self, const State* last, int* n_steps) except NULL nogil:
+        """The states of a derivation, from the first to the last."""
+        cdef const State* state = last
+        cdef int i
+        n_steps[0] = 0
+        while state.previous:
+            n_steps[0] += 1
+            state = state.previous
+        cdef State** path = <State**>take(&self.arena, (n_steps[0] + 1) * sizeof(State*))
+        for i in range(n_steps[0], -1, -1):
+            path[i], last = <State*>last, last.previous
         return path
 
     cdef int teach_locally(self, const State** path, int n_steps) except -1 nogil:
@@ -272,6 +402,15 @@ cdef class Beam(Search):
                 self.actions.update(n_rows)
                 n_rows = 0
         return 0
+
+
+cdef bint repeats_a_tree(const int32_t* heads, Py_ssize_t stride, int rank, int n_words) noexcept nogil:
+    """Mending, or imposing given arcs, can make a tree the same as one of a better rank."""
+    cdef int better
+    for better in range(rank):
+        if memcmp(heads + better * stride, heads + rank * stride, n_words * sizeof(int32_t)) == 0:
+            return True
+    return False
 
 
 cdef inline uint64_t hash_change(const State* state, Action action) noexcept nogil:

@@ -28,6 +28,7 @@ cdef struct Derivation:
     const State* state
     Oracle oracle
     bint may_explore, left_gold_path
+    float* label_scores   # of each word, for the mender; else NULL
 
 
 @cython.final
@@ -67,26 +68,35 @@ cdef class Greedy(Search):
             self.step(self.lanes.n_rows, learn)
             for row in range(self.lanes.n_rows - 1, -1, -1):
                 if is_final(self.rows[row].state):
-                    self.finished = self.rows[row].state
-                    if not learn and not self.in_place:
-                        write_tree(self.finished, &self.rows[row].lane.sentence)
+                    self.finish(&self.rows[row], learn)
                     self.rows[row] = self.rows[self.lanes.release(row)]
 
     cdef int start(self, Derivation* own, Lane* lane, bint learn) except -1 nogil:
-        own.lane = lane
+        own.lane, own.label_scores = lane, NULL
         if learn:
             own.state = start_oracle(&own.oracle, &lane.sentence, self.system, &lane.arena)
             own.may_explore = self.explores and own.oracle.projective and lane.sentence.n <= LONGEST_EXPLORED
             own.left_gold_path = False
         else:
             own.state = initial(&lane.sentence, self.system, &lane.arena)
+            if self.labeller.mender is not None:
+                own.label_scores = self.labeller.room_for_scores(lane.sentence.n, &lane.arena)
+        return 0
+
+    cdef int finish(self, Derivation* own, bint learn) except -1 nogil:
+        self.finished = own.state
+        if not learn and not self.in_place:
+            write_tree(self.finished, &own.lane.sentence)
+        if own.label_scores:
+            self.labeller.mender.mend(&own.lane.sentence, own.label_scores, self.labeller.scorer.guide.stride,
+                                      True, NULL, &own.lane.arena)
         return 0
 
     cdef int step(self, int n_rows, bint learn) except -1 nogil:
         cdef int legal[ROWS]
         cdef Derivation* own
         cdef Move* move
-        cdef int row
+        cdef int row, dependent
         for row in range(n_rows):
             own = &self.rows[row]
             legal[row] = legal_actions(own.state, self.system)
@@ -97,11 +107,14 @@ cdef class Greedy(Search):
         self.actions.score(n_rows)
         for row in range(n_rows):
             own, move = &self.rows[row], &self.moves[row]
-            move.state = own.state
+            move.state, move.label_scores = own.state, NULL
             if learn:
                 self.teach(row, legal[row])
             else:
                 move.action = <Action>self.actions.best(row, self.masks[legal[row]])
+            if own.label_scores:  # it does no harm to SHIFT or SWAP, and a test for arcs would be mispredicted
+                dependent = position(dependent_of(own.state, move.action))
+                move.label_scores = self.labeller.scores_of(own.label_scores, dependent)
         if learn:
             self.actions.update(n_rows)
             self.actions.guide.advance()

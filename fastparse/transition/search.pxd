@@ -9,6 +9,7 @@ cdef struct Move:
     const State* state
     Action action
     int label
+    float* label_scores   # where the labeller copies them, or NULL
 
 
 cdef class Search:

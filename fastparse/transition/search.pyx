@@ -27,7 +27,7 @@ cdef class Search:
             state = state.previous
         for address in reversed(addresses):
             state = <const State*><size_t>address
-            move = Move(state.previous, state.action, state.label)
+            move = Move(state.previous, state.action, state.label, NULL)
             anchor_state(recorder.actions.features, 0, move.state)
             recorder.actions.score(1)
             recorder.actions.gradient[0, <int>move.action] = -1
@@ -44,6 +44,6 @@ cdef class Search:
             move = moves + i
             if is_arc(move.action):
                 anchor_state(self.labeller.scorer.features, self.labeller.n_rows, move.state)
-                self.labeller.queue_arc(head_of(move.state, move.action),
-                                        dependent_of(move.state, move.action), &move.label, learn)
+                self.labeller.queue_arc(head_of(move.state, move.action), dependent_of(move.state, move.action),
+                                        &move.label, move.label_scores, learn)
         return self.labeller.flush(learn)

@@ -1,0 +1,43 @@
+cimport cython
+from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
+
+from fastparse.templates.arena cimport Arena
+from fastparse.templates.words cimport Sentence
+
+cdef enum:
+    SLOTS = 64   # for the labels that the rules name, and likewise for the tags. Slot 0 is for all others
+
+
+cdef struct Word:        # of the tree that is being mended. A set of labels has a bit for each slot
+    int head
+    int slot             # of its label
+    int tag
+    uint64_t once        # the labels of its dependents
+    uint64_t twice       # those that several of them have
+
+
+@cython.final
+cdef class Mender:
+    cdef const uint8_t[::1] slots         # by label
+    cdef const float[::1] mask            # the labels allowed below a word
+    cdef const uint32_t[::1] tag_hashes   # a hash table, with the tags' slots beside it
+    cdef const uint8_t[::1] tag_slots
+    cdef int upos_column, feature_column
+    cdef uint64_t leaves
+    # The sets of barred labels, as in corpus.label_rules.Tables.
+    cdef uint64_t on_tag[SLOTS]
+    cdef uint64_t under_tag[SLOTS]
+    cdef uint64_t on_side[2]
+    cdef uint64_t below[SLOTS][SLOTS]
+    cdef uint64_t beside[SLOTS]
+
+    cdef int mend(self, Sentence* sentence, const float* scores, int stride, bint may_lift,
+                  const int32_t* given_heads, Arena* arena) except -1 nogil
+    cdef int tag_of(self, const uint32_t* attributes) noexcept nogil
+    cdef void survey(self, const Sentence* sentence, Word* words) noexcept nogil
+    cdef bint is_barred(self, const Word* words, int word, int slot) noexcept nogil
+    cdef bint obeys(self, const Word* words, int n) noexcept nogil
+    cdef void lift_from_leaves(self, Sentence* sentence, Word* words, const int32_t* given_heads) noexcept nogil
+    cdef bint relabel_one(self, Sentence* sentence, const Word* words, const float* scores,
+                          int stride) noexcept nogil
+    cdef int best_allowed(self, const Word* words, int word, const float* scores) noexcept nogil

@@ -1,0 +1,153 @@
+"""Finds the rules that a treebank's labels obey.
+
+A combination is barred if it never occurs, although it would occur often if its two parts were independent.
+So a small treebank gives few rules. Expectations are counted by relation, which is a label cut at its colon,
+so that a rare subtype obeys the rules of its relation.
+"""
+
+import os
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastparse.analysis.scores import universal
+from fastparse.corpus.batch import Column
+from fastparse.corpus.label_rules import MAX_NAMES, LabelRules, Tables, is_plain_name
+from fastparse.corpus.treebank import Treebank
+from fastparse.training.tree_examples import word_mask
+
+_LEAST_EXPECTED = float(os.environ.get("LE", 3))
+_LEAST_EXPECTED_TAG = float(os.environ.get("LT", 3))
+_LEAST_EXPECTED_H = float(os.environ.get("LH", 3))
+_MOST_SHARED = 0.2  # two relations exclude each other if they meet at most this often, against expectation
+_MOST_PARENTS = float(os.environ.get("MP", 0.05))  # the share of a leaf relation's words that may have dependents
+
+Counts = NDArray[np.float64]
+
+
+class _Counts(NamedTuple):
+    """How often each combination of `Tables` occurs."""
+
+    on_tag: Counts
+    under_tag: Counts
+    on_side: Counts
+    below: Counts
+    beside: Counts
+    words: Counts  # by label
+    parents: Counts  # by label: the words that have a dependent
+
+
+def find_rules(treebank: Treebank, spans: NDArray[np.int32]) -> LabelRules | None:
+    """Of the sentences in `spans`. None if they are too few for any rule."""
+    labels = _commonest(treebank.column(Column.DEPREL))
+    tag_feature = _tag_feature(treebank)
+    tags = _commonest(_tags(treebank, tag_feature))
+    if not labels:
+        return None
+    counts = _count(treebank, spans, labels, tags, tag_feature)
+    relations = np.array([universal(label) for label in labels])
+    kin = (relations[:, None] == relations).astype(float)  # multiplying by it sums over a relation's labels
+    shares = _shares(counts.words) @ kin
+
+    def unseen(table: Counts, least) -> NDArray[np.bool_]:
+        expected = table.sum(axis=-1, keepdims=True) * shares
+        return np.asarray((table @ kin == 0) & (expected >= least))
+
+    below_relation = np.tensordot(kin, counts.below, axes=1)
+    below = unseen(below_relation, _LEAST_EXPECTED)
+    is_leaf = (counts.parents @ kin <= _MOST_PARENTS * counts.words @ kin) & (counts.words @ kin >= 30)
+    below_any_tag = below_relation.sum(axis=1)
+    below |= (unseen(below_any_tag, _LEAST_EXPECTED) | (is_leaf[:, None] & (below_any_tag @ kin == 0)))[:, None]
+    barred = [
+        unseen(counts.on_tag, _LEAST_EXPECTED_TAG),
+        unseen(counts.under_tag, _LEAST_EXPECTED_H),
+        unseen(counts.on_side, _LEAST_EXPECTED),
+        below,
+        _exclusive(counts.beside, kin),
+    ]
+    if not any(table.any() for table in barred):
+        return None
+    leaves = [label for label, own in zip(labels, is_leaf, strict=True) if own]
+    return LabelRules(labels, tags, tag_feature, leaves, Tables(*(table.astype(np.uint8) for table in barred)))
+
+
+def relaxed(rules: LabelRules, treebank: Treebank, spans: NDArray[np.int32]) -> LabelRules:
+    """Without the rules that these sentences break."""
+    counts = _count(treebank, spans, rules.labels, rules.tags, rules.tag_feature)
+    barred = Tables(*(table & (seen == 0) for table, seen in zip(rules.barred, counts, strict=False)))
+    return LabelRules(rules.labels, rules.tags, rules.tag_feature, rules.leaves, barred)
+
+
+def _exclusive(pairs: Counts, kin: Counts) -> NDArray[np.bool_]:
+    """Here subtypes matter: a treebank may mark the one kind of subject that can stand beside another."""
+    of_relations = kin @ pairs @ kin
+    totals = pairs.sum(axis=1) @ kin
+    expected = np.outer(totals, totals) / max(pairs.sum(), 1)
+    return np.asarray((pairs == 0) & (expected >= _LEAST_EXPECTED) & (of_relations <= _MOST_SHARED * expected))
+
+
+def _shares(counts: Counts) -> Counts:
+    return np.asarray(counts / max(counts.sum(), 1))
+
+
+def _count(
+    treebank: Treebank, spans: NDArray[np.int32], labels: list[str], tags: list[str], tag_feature: str
+) -> _Counts:
+    label = _numbered(treebank.column(Column.DEPREL), labels)
+    tag = _numbered(_tags(treebank, tag_feature), tags)
+    firsts = np.repeat(treebank.spans[:, 0], np.diff(treebank.spans).ravel())
+    word = np.flatnonzero(word_mask(spans, len(label)) & (treebank.heads > 0) & (label >= 0))
+    head = firsts[word] + treebank.heads[word] - 1
+    n_labels, n_tags = len(labels), len(tags)
+
+    def table(shape: tuple[int, ...], *indices: NDArray[np.integer]) -> Counts:
+        are_known = np.min(indices, axis=0) >= 0
+        cells = np.ravel_multi_index([each[are_known] for each in indices], [max(size, 1) for size in shape])
+        return np.bincount(cells, minlength=np.prod(shape)).reshape(shape).astype(float)
+
+    words = table((n_labels,), label[word])
+    parents, family = np.unique(head, return_inverse=True)
+    families = table((len(parents), n_labels), family, label[word])
+    return _Counts(
+        on_tag=table((n_tags, n_labels), tag[word], label[word]),
+        under_tag=table((n_tags, n_labels), tag[head], label[word]),
+        on_side=table((2, n_labels), (word > head).astype(int), label[word]),
+        below=table((n_labels, n_tags, n_labels), label[head], tag[head], label[word]),
+        beside=families.T @ families - np.diag(words),  # a word is not its own sibling
+        words=words,
+        parents=table((n_labels,), label[parents]),
+    )
+
+
+def _tag_feature(treebank: Treebank) -> str:
+    """The commonest feature whose values are mostly tags, as ExtPos in UD; or an empty string."""
+    tags = set(treebank.column(Column.UPOS))
+    lead = Counter[str]()  # of the values that are tags over the others
+    for feats, count in Counter(treebank.column(Column.FEATS)).items():
+        for name, _, value in (feature.partition("=") for feature in feats.split("|")):
+            if is_plain_name(name):
+                lead[name] += count if value in tags else -count
+    return next((name for name, count in lead.most_common(1) if count > 0), "")
+
+
+def _tags(treebank: Treebank, tag_feature: str) -> list[str]:
+    """In lower case, as templates see them."""
+    all_feats = treebank.column(Column.FEATS)
+    stand_ins = {}
+    for feats in set(all_feats):
+        values = dict(feature.partition("=")[::2] for feature in feats.split("|"))
+        stand_ins[feats] = values.get(tag_feature)
+    pairs = zip(treebank.column(Column.UPOS), all_feats, strict=True)
+    return [(stand_ins[feats] or upos).lower() for upos, feats in pairs]
+
+
+def _commonest(values: list[str]) -> list[str]:
+    return [value for value, _ in Counter(values).most_common() if is_plain_name(value)][:MAX_NAMES]
+
+
+def _numbered(values: list[str], names: list[str]) -> NDArray[np.int64]:
+    """-1 for a value that is not among the names."""
+    numbers = {name: number for number, name in enumerate(names)}
+    return np.array([numbers.get(value, -1) for value in values], np.int64)
