@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastparse.corpus.tokens import read_tokens
+from fastparse.corpus.tokens import Token, read_tokens
 from fastparse.corpus.treebank import Treebank
 
 _SPACES = re.compile("[ \xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")  # Unicode's category Zs
@@ -27,19 +27,15 @@ class Segmentation:
     """`by_words`, places are counted in words: for two files that have the same ones."""
 
     def __init__(self, treebank: Treebank, by_words: bool) -> None:
-        self.treebank, self.words, self.tokens, self.sentences = (
-            treebank,
-            list[_Word](),
-            set[Span](),
-            set[Span](),
-        )
+        self.treebank, self.words = treebank, list[_Word]()
+        self.tokens, self.sentences = dict[Span, Token](), set[Span]()
         forms, at = [], 0
         for tokens, _ in read_tokens(treebank):
             first = at
             for token in tokens:
                 forms.append(_SPACES.sub("", token.form))
                 span = at, (at := at + (len(token.words) if by_words else len(forms[-1])))
-                self.tokens.add(span)
+                self.tokens[span] = token
                 words = token.words if token.is_multiword else forms[-1:]
                 self.words += [_Word(*span, token.is_multiword, word.lower()) for word in words]
             self.sentences.add((first, at))

@@ -64,16 +64,47 @@ class Comparison(NamedTuple):
         }
 
 
+class Pairing(NamedTuple):
+    """Two files of one text. `partners` has, for each gold word, the system's word or -1."""
+
+    gold: Segmentation
+    system: Segmentation
+    partners: NDArray[np.int64]
+
+    @classmethod
+    def of(cls, gold: Treebank, system: Treebank) -> "Pairing":
+        same = gold.column(Column.FORM) == system.column(Column.FORM)
+        ours, theirs = Segmentation(gold, same), Segmentation(system, same)
+        return cls(ours, theirs, np.arange(len(gold.heads)) if same else align(ours, theirs))
+
+    def carried_trees(self) -> Trees:
+        """The system's trees over the gold words. A head outside the gold sentence's words is UNKNOWN."""
+        gold, system, partners = self.gold.treebank, self.system.treebank, self.partners
+        found, (names, labels) = partners >= 0, system.deprels
+        back = np.full(len(system.heads), -1)
+        back[partners[found]] = np.flatnonzero(found)
+        gold_first, gold_end = np.repeat(gold.spans, np.diff(gold.spans).ravel(), axis=0).T
+        system_first = np.repeat(system.spans[:, 0], np.diff(system.spans).ravel())
+        head_words = back[system_first + system.heads - 1][partners]
+        is_inside = found & (gold_first <= head_words) & (head_words < gold_end)
+        heads = np.where(is_inside, head_words - gold_first + 1, UNKNOWN)
+        heads[found & (system.heads[partners] == 0)] = 0
+        return Trees(heads, names, np.where(found, labels[partners], UNKNOWN))
+
+    def comparison(self, punct: bool) -> Comparison:
+        """Of the words that both files have."""
+        gold = self.gold.treebank
+        return compare(gold, self.carried_trees(), (self.partners >= 0) & (punct or ~_punctuation(gold)))
+
+
 def score(gold: Treebank, system: Treebank, punct: bool) -> dict[str, float]:
-    same = gold.column(Column.FORM) == system.column(Column.FORM)
-    ours, theirs = Segmentation(gold, same), Segmentation(system, same)
-    partners = np.arange(len(gold.heads)) if same else align(ours, theirs)
+    ours, theirs, partners = pairing = Pairing.of(gold, system)
     for treebank in (gold, system):
         check_trees(treebank)
     _warn_of_letter_case(gold, system, partners)
     found, total = np.flatnonzero(partners >= 0), len(gold.heads) + len(system.heads)
     results = {
-        "Tokens": _percent(2 * len(ours.tokens & theirs.tokens), len(ours.tokens) + len(theirs.tokens)),
+        "Tokens": _percent(2 * len(ours.tokens.keys() & theirs.tokens), len(ours.tokens) + len(theirs.tokens)),
         "Sentences": _percent(
             2 * len(ours.sentences & theirs.sentences), len(gold.spans) + len(system.spans)
         ),
@@ -85,10 +116,10 @@ def score(gold: Treebank, system: Treebank, punct: bool) -> dict[str, float]:
         "UFeats": Column.FEATS,
         "Lemmas": Column.LEMMA,
     }.items():
-        expected, given = (np.array(_comparable(each, column), object) for each in (gold, system))
+        expected, given = (np.array(comparable(each, column), object) for each in (gold, system))
         right = (expected == given[partners]) | ((expected == "_") & (column == Column.LEMMA))
         results[name] = _percent(2 * right[found].sum(), total)
-    return _tree_scores(gold, system, partners, punct) | results
+    return _tree_scores(pairing, punct) | results
 
 
 def _warn_of_letter_case(gold: Treebank, system: Treebank, partners: NDArray[np.int64]) -> None:
@@ -121,7 +152,7 @@ def _warn_of_letter_case(gold: Treebank, system: Treebank, partners: NDArray[np.
         )
 
 
-def _comparable(treebank: Treebank, column: Column) -> list[str]:
+def comparable(treebank: Treebank, column: Column) -> list[str]:
     values = treebank.column(column)
     if column != Column.FEATS:
         return values
@@ -133,24 +164,14 @@ def _comparable(treebank: Treebank, column: Column) -> list[str]:
     return [kept[feats] for feats in values]
 
 
-def _tree_scores(
-    gold: Treebank, system: Treebank, partners: NDArray[np.int64], punct: bool
-) -> dict[str, float]:
+def _tree_scores(pairing: Pairing, punct: bool) -> dict[str, float]:
     """The system's trees are carried over to the gold words. Its other words count against its precision."""
+    gold, system, partners = pairing.gold.treebank, pairing.system.treebank, pairing.partners
     found, (names, labels) = partners >= 0, system.deprels
-    back = np.full(len(system.heads), -1)
-    back[partners[found]] = np.flatnonzero(found)
-    gold_first, system_first = (
-        np.repeat(each.spans[:, 0], np.diff(each.spans).ravel()) for each in (gold, system)
-    )
-    own_heads, carried = (
-        system.heads[partners],
-        back[system_first + system.heads - 1][partners] - gold_first + 1,
-    )
-    heads = np.where(found & (own_heads == 0), 0, np.where(found & (carried > 0), carried, UNKNOWN))
     counted = np.ones(len(gold.heads), bool) if punct else ~_punctuation(gold)
-    comparison = compare(gold, Trees(heads, names, np.where(found, labels[partners], UNKNOWN)), counted)
-    extra = (back < 0) & (punct or ~_punctuation(system))
+    comparison = compare(gold, pairing.carried_trees(), counted)
+    extra = np.ones(len(system.heads), bool) if punct else ~_punctuation(system)
+    extra[partners[found]] = False
     content = np.array([universal(name) in _CONTENT.split() for name in [*names, "_"]])[labels]
     return comparison.scores(int(extra.sum() - (counted & ~found).sum()), int((extra & content).sum()))
 

@@ -49,9 +49,9 @@ def evaluate(
         right, *systems = (Treebank.read([path], encoding) for path in paths)
         scores = [score(right, each, punct=not no_punct) for each in systems]
         try:
-            comparisons = [Comparison.of(right, each, not no_punct) for each in systems if other or report]
+            comparisons = [Comparison.of(right, each, not no_punct) for each in systems if other]
         except FastparseError as error:
-            raise FastparseError(f"{error}; a report or a test needs the gold words and sentences") from None
+            raise FastparseError(f"{error}; a test of two systems needs the gold words and sentences") from None
         tallies = [each.tallies() for each in comparisons]
     tests = {name: difference(tallies[0][name], tallies[1][name]) for name in tallies[0]} if other else {}
     verdicts = [test.verdict(name) for name, test in tests.items()]
@@ -61,7 +61,7 @@ def evaluate(
         refuse_to_overwrite(report, paths)
         if not report.lower().endswith((".html", ".htm")) and report != "-":
             raise FastparseError(f"{report}: a report's name ends in .html")
-        options.write(report, [make_report(right, [*zip(systems, comparisons, strict=True)], verdicts)])
+        options.write(report, [make_report(right, systems, scores, not no_punct, verdicts)])
     if as_json:
         both = {"systems": scores, "differences": {name: test._asdict() for name, test in tests.items()}}
         click.echo(json.dumps(both if other else scores[0]))

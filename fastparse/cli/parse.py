@@ -37,12 +37,12 @@ from fastparse.corpus.files import refuse_to_overwrite
 @click.option(
     "--threads", type=int, default=1, show_default=True, metavar="N", help="Any N gives the same bytes."
 )
-@click.option("--confidence", is_flag=True, help="Add HeadProb and LabelProb to MISC; for the preset crf.")
+@click.option("--confidence", is_flag=True, help="Add HeadProb and LabelProb to MISC.")
 @click.option(
     "--kbest", type=int, metavar="K", help="Write each sentence's K best trees, with rank and score."
 )
 @click.option(
-    "--keep-arcs", is_flag=True, help="Keep the heads and labels that are given; for graph decoders."
+    "--keep-arcs", is_flag=True, help="Keep the heads and labels that are given."
 )
 @options.device
 @options.format

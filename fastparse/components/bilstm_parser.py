@@ -49,7 +49,7 @@ class BiLSTMParser(Recurrent, ArcParser):
     def decoder(self, purpose: Purpose = "parse") -> Any:
         from fastparse.neural.search import BiLSTMSearch
 
-        return BiLSTMSearch(self._guide, self._search_over, self.labels.masks)
+        return BiLSTMSearch(self._guide, self._search_over, self.labels.masks, self.mender)
 
     def _search_over(self, for_pruning: Guide, for_arcs: Guide) -> GraphSearch:
         pruner = Pruner(_arc_scorer(for_pruning), self.config.candidates, self.config.least_ratio, 0)

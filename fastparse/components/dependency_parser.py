@@ -5,6 +5,7 @@ import logging
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -13,21 +14,25 @@ from numpy.typing import NDArray
 from fastparse.components.component import Annotation, Layer, Plan, Workspace
 from fastparse.components.guided import Guided, guides_to_go_on_from
 from fastparse.components.state import State
-from fastparse.corpus.batch import UNKNOWN, Batch, Column
+from fastparse.corpus.batch import UNKNOWN, Batch, Column, Strings
 from fastparse.corpus.given_arcs import given_arcs
+from fastparse.corpus.label_rules import LabelRules
 from fastparse.corpus.labels import LabelSet
 from fastparse.corpus.mirror import Mirror
 from fastparse.corpus.parses import Parses, Trees, with_trees
 from fastparse.corpus.treebank import Treebank
 from fastparse.learners.labeller import Labeller
+from fastparse.learners.mender import Mender
 from fastparse.settings.config import setting
 from fastparse.settings.learners import LearnedConfig
 from fastparse.settings.options import Options
-from fastparse.templates.atoms import Template
+from fastparse.templates.atoms import ATTRIBUTES, Attribute, Template
+from fastparse.templates.attributes import hash_attributes
 from fastparse.templates.program import Program
 from fastparse.templates.words import Words
 from fastparse.training.data import TrainingData
 from fastparse.training.loop import Purpose, Task, log_counts
+from fastparse.training.rule_finding import find_rules, relaxed
 from fastparse.training.tree_examples import Examples, make_examples, usable_spans
 from fastparse.training.tree_trainer import HeldOutTrees, TreeTrainer
 
@@ -40,6 +45,7 @@ class ParserConfig(LearnedConfig):
     decoder: str = setting("")
     multi_root: bool = setting(False)
     backwards: bool = setting(False)  # a member of a vote may read from right to left
+    rules: int = setting(1, between=(0, 1))  # learn where the treebank never puts a label, and keep to that
 
     @property
     def is_projective(self) -> bool:
@@ -57,6 +63,7 @@ class DependencyParser(Guided):
     labels: LabelSet
     # The columns that its templates read and its training data filled.
     relies_on: list[Column] = dataclasses.field(default_factory=list, kw_only=True)
+    rules: LabelRules | None = dataclasses.field(default=None, kw_only=True)
 
     @property
     def reads(self) -> frozenset[Annotation]:
@@ -65,6 +72,19 @@ class DependencyParser(Guided):
     @property
     def honours(self) -> frozenset[str]:
         return frozenset() if self.config.backwards else frozenset(self._requests())
+
+    @cached_property
+    def attributes(self) -> list[Attribute]:
+        of_rules = _tag_attributes(self.rules) if self.rules else ()
+        return list(dict.fromkeys([*self.templates.attributes, *of_rules]))
+
+    @cached_property
+    def mender(self) -> Mender | None:
+        if not self.rules:
+            return None
+        tags = Batch.of_columns("tags", len(self.rules.tags), {Column.UPOS: Strings.of(self.rules.tags)})
+        hashes = hash_attributes(tags, [ATTRIBUTES["upos"]])[:, 0].tolist()
+        return Mender(self.rules, self.labels, hashes, *map(self.attributes.index, _tag_attributes(self.rules)))
 
     def annotate(self, batch: Batch, workspace: Workspace) -> Batch:
         options = workspace.options
@@ -129,11 +149,13 @@ class DependencyParser(Guided):
         return Task(Program(templates, self.templates.attributes, neural), n_classes)
 
     def _labeller(self, purpose: Purpose) -> Labeller:
-        return Labeller(self._scorer("labels"), self.labels.masks, purpose == "record")
+        mender = self.mender if purpose == "parse" else None
+        return Labeller(self._scorer("labels"), self.labels.masks, purpose == "record", mender)
 
     def description(self) -> dict[str, dict[str, Any]]:
         labels = {"of the root": " ".join(self.labels.below_root), "others": " ".join(self.labels.below_word)}
         columns = {"columns": " ".join(column.name for column in self.relies_on)}
+        labels |= self.rules.summary() if self.rules else {}
         return super().description() | {"labels": labels, "relies on": columns}
 
     # Training
@@ -165,19 +187,31 @@ class DependencyParser(Guided):
             log.info("the graph decoders, as in --preset crf, also learn from partly annotated sentences")
         read = sorted({Column(attribute.column) for attribute in plan.templates.attributes})
         filled = [column for column in read if any(batch.has(column) for batch in train.batches)]
+        rules = cls._rules(plan, data.gold.train, examples.spans)
         model = cls(
-            plan.config, plan.templates, examples.label_set, relies_on=filled, resources=data.resources
+            plan.config, plan.templates, examples.label_set, relies_on=filled, rules=rules, resources=data.resources
         )
         held_out = None
         if dev:
             held_out = cls._held_out_class(model, dev, usable_spans(dev, multi_root, data.skip_invalid))
         trainer = TreeTrainer(model, examples, held_out, data.means)
+        if data.gold.train is not train:
+            trainer.mix_in(data.gold.train)
         model.facts["data"] = examples.counts
         log_counts("data", examples.counts)
         model._suit(examples)
         if model.config.backwards:
             trainer.turn_backwards()
         return trainer
+
+    @classmethod
+    def _rules(cls, plan: Plan, treebank: Treebank, spans: NDArray[np.int32]) -> LabelRules | None:
+        """A few corrected sentences can refute a model's rules, but are too few to give new ones."""
+        if not plan.config.settings().get("rules"):
+            return None
+        if isinstance(plan.start, DependencyParser) and plan.start.rules:
+            return relaxed(plan.start.rules, treebank, spans)
+        return find_rules(treebank, spans)
 
     def _suit(self, examples: Examples) -> None:
         """Make the decoder and the examples fit each other."""
@@ -191,15 +225,30 @@ class DependencyParser(Guided):
 
     # Storage
 
+    def state(self) -> State:
+        state = super().state()
+        if self.rules:
+            state.arrays |= {f"rules/{name}": table for name, table in self.rules.barred._asdict().items()}
+        return state
+
     def _values(self) -> dict[str, Any]:
         return {
             "labels": dataclasses.asdict(self.labels),
             "relies_on": [column.name for column in self.relies_on],
+            "rules": self.rules.names() if self.rules else {},
         }
 
     @classmethod
     def _fields_from(cls, state: State) -> dict[str, Any]:
+        rules = state.value("rules", dict[str, list[str]])
         return {
             "labels": LabelSet(**state.value("labels", dict[str, list[str]])),
             "relies_on": [Column[name] for name in state.value("relies_on", list[str])],
+            "rules": LabelRules.from_stored(rules, state.arrays_in("rules")) if rules else None,
         }
+
+
+def _tag_attributes(rules: LabelRules) -> tuple[Attribute, Attribute]:
+    """UPOS, and what may stand in for it."""
+    upos, key = ATTRIBUTES["upos"], rules.tag_feature.encode().lower().decode()
+    return upos, ATTRIBUTES["feats"]._replace(key=key) if key else upos

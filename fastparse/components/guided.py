@@ -20,7 +20,7 @@ from fastparse.learners.network import Network
 from fastparse.learners.scorer import Scorer
 from fastparse.resources.resources import Resources
 from fastparse.settings.learners import MLP, LearnedConfig, Learner, Linear
-from fastparse.templates.atoms import Template, template_text
+from fastparse.templates.atoms import Attribute, Template, template_text
 from fastparse.templates.attributes import hash_attributes
 from fastparse.templates.part_kinds import part_kind
 from fastparse.templates.template_set import TemplateSet, parse_templates
@@ -50,8 +50,12 @@ class Guided(Component):
 
     def hashed(self, batch: Batch) -> NDArray[np.uint32]:
         """The attributes that the templates read, for each word."""
-        attributes = self.templates.attributes
-        return hash_attributes(batch, attributes, self.resources.lookups(attributes))
+        return hash_attributes(batch, self.attributes, self.resources.lookups(self.attributes))
+
+    @property
+    def attributes(self) -> list[Attribute]:
+        """Those of the templates come first."""
+        return self.templates.attributes
 
     @property
     def learner(self) -> Learner:

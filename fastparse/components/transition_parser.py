@@ -1,6 +1,7 @@
 """Arc-standard transitions, with or without SWAP, by greedy search or with a beam."""
 
 import dataclasses
+import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 
 from fastparse.components.component import Plan
 from fastparse.components.dependency_parser import DependencyParser, ParserConfig
+from fastparse.components.state import State
+from fastparse.corpus.batch import UNKNOWN, Batch
 from fastparse.corpus.parses import Parses
 from fastparse.corpus.trees import lifted
 from fastparse.errors import FastparseError
@@ -19,9 +22,12 @@ from fastparse.settings.config import setting
 from fastparse.settings.learners import MLP, SVM, TABLE_BITS, Learner, Linear, Online
 from fastparse.settings.options import Options
 from fastparse.templates.words import Words
+from fastparse.training.calibration import MOST_HELD_OUT, thinned
+from fastparse.training.confidence import USUAL, Calibration, Cues, cues
 from fastparse.training.loop import Purpose, Task, Trainer
-from fastparse.training.tree_trainer import TreeTrainer
-from fastparse.transition.beam import Beam
+from fastparse.training.tree_trainer import HeldOutTrees, TreeTrainer
+from fastparse.training.tree_examples import word_mask
+from fastparse.transition.beam import N_DOUBTS, Beam
 from fastparse.transition.greedy import Greedy
 from fastparse.transition.oracle import ACTION_NAMES
 
@@ -29,6 +35,7 @@ if TYPE_CHECKING:
     from fastparse.training.instances import Instances
 
 _MAX_STATES = 2_000_000  # words times the beam's width; a search keeps all its states
+_MAX_WORDS_WITH_GIVEN_ARCS = 2000  # each step looks at all the words
 
 
 class TransitionConfig(ParserConfig):
@@ -62,10 +69,17 @@ class TransitionParser(DependencyParser):
     kind, family, config_class = "transition-parser", "transition", TransitionConfig
 
     config: TransitionConfig
+    calibration: Calibration | None = dataclasses.field(default=None, kw_only=True)
 
     def decoder(self, purpose: Purpose = "parse") -> Greedy | Beam:
         uses_beam = {"parse": self.config.beam > 1, "learn": self.config.learns_by_beam, "record": False}
         return self.beam(self.config.beam) if uses_beam[purpose] else Greedy(*self._system(purpose))
+
+    def parses(self, batch: Batch, options: Options) -> tuple[Parses, list[str]]:
+        if options.keep_arcs:
+            limit = _MAX_WORDS_WITH_GIVEN_ARCS
+            batch.refuse_longer(limit, f"--keep-arcs takes {limit}; split the sentence")
+        return super().parses(batch, options)
 
     def beam(self, width: int) -> Beam:
         return Beam(*self._system("parse"), width, self.config.beam == 1)
@@ -89,10 +103,28 @@ class TransitionParser(DependencyParser):
         }
 
     def _requests(self) -> list[str]:
-        return ["kbest"]
+        return ["kbest", "keep_arcs", "confidence"]
 
     def _rank(self, words: Words, parses: Parses, options: Options) -> None:
-        self.beam(max(len(parses.scores), self.config.beam)).rank(words, parses)
+        beam = self.beam(max(len(parses.scores), self.config.beam))
+        if not options.confidence:
+            return beam.rank(words, parses)
+        for rank, own in enumerate(self._rank_with_cues(beam, words, parses)):
+            of_heads, of_labels = (self.calibration or USUAL).chances(own)
+            parses.head_confidence[rank] = np.where(words.heads >= 0, 1, of_heads)
+            parses.label_confidence[rank] = np.where(words.labels >= 0, 1, of_labels)
+
+    def _rank_with_cues(self, beam: Beam, words: Words, parses: Parses) -> list[Cues]:
+        """The cues of each rank."""
+        doubts = np.zeros((*parses.heads.shape, N_DOUBTS), np.float32)
+        beam.rank(words, parses, doubts, self._temperature("actions"), self._temperature("labels"))
+        return [cues(own, heads, np.asarray(words.spans)) for own, heads in zip(doubts, parses.heads, strict=True)]
+
+    def _temperature(self, task: str) -> float:
+        """It brings the scores of every learner to about the scale of a softmax's."""
+        if self.learner.name == "perceptron":  # each template takes a whole step
+            return len(self.tasks[task].program.templates) * float(os.environ.get("TP", 1))
+        return float(os.environ.get("TS", 0.3)) if self.learner.name == "svm" else float(os.environ.get("TM", 1))
 
     def _longest(self) -> tuple[int, str]:
         way_out = ", or use a model of the preset fast" if self.config.beam > 1 else ""
@@ -137,3 +169,27 @@ class TransitionParser(DependencyParser):
     def begin_epoch(self, decoder: Any, epoch: int) -> None:
         if self.config.explore:
             decoder.explores = epoch >= self.config.explore
+
+    def _after_learning(self, trainer: TreeTrainer[Any], plan: Plan) -> None:
+        self.calibration = plan.start.calibration if isinstance(plan.start, TransitionParser) else None
+        if trainer.held_out and not self.config.backwards:
+            self.calibration = (self.calibration or USUAL).fitted(*self.outcomes(trainer.held_out))
+
+    def outcomes(self, held_out: HeldOutTrees) -> tuple[Cues, NDArray[np.bool_], NDArray[np.bool_]]:
+        """For some of the words: their cues, and whether their heads and their labels come out right."""
+        spans, gold = thinned(held_out.spans, MOST_HELD_OUT), held_out.treebank
+        unknown = np.full_like(gold.heads, UNKNOWN)
+        words, parses = Words(held_out.attributes, spans, unknown, unknown), Parses(1, len(unknown), len(spans))
+        (found,) = self._rank_with_cues(self.beam(self.config.beam), words, parses)
+        used, labels = word_mask(spans, len(unknown)), self.labels.indices(*gold.deprels)
+        return found, (parses.heads[0] == gold.heads)[used], (parses.labels[0] == labels)[used]
+
+    # Storage
+
+    def _values(self) -> dict[str, Any]:
+        return super()._values() | {"calibration": dataclasses.asdict(self.calibration) if self.calibration else {}}
+
+    @classmethod
+    def _fields_from(cls, state: State) -> dict[str, Any]:
+        weights = state.value("calibration", dict[str, list[float]])
+        return super()._fields_from(state) | {"calibration": Calibration(**weights) if weights else None}

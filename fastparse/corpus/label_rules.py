@@ -1,7 +1,7 @@
 """Where a treebank never puts a label: on which tags, on which side, and below or beside which labels."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,14 +13,14 @@ class Tables(NamedTuple):
     """One for each kind of rule. The last axis of each is a word's label."""
 
     on_tag: NDArray[np.uint8]  # by the word's tag
-    under_tag: NDArray[np.uint8]  # by its head's tag
     on_side: NDArray[np.uint8]  # before its head, and after it
-    below: NDArray[np.uint8]  # by its head's label and its head's tag
+    below: NDArray[np.uint8]  # by its head's label
+    below_tagged: NDArray[np.uint8]  # by its head's label and its head's tag
     beside: NDArray[np.uint8]  # by the label of another dependent of its head
 
 
 def table_shapes(n_labels: int, n_tags: int) -> list[tuple[int, ...]]:
-    rows = [(n_tags,), (n_tags,), (2,), (n_labels, n_tags), (n_labels,)]
+    rows = [(n_tags,), (2,), (n_labels,), (n_labels, n_tags), (n_labels,)]
     return [(*own, n_labels) for own in rows]
 
 
@@ -50,6 +50,16 @@ class LabelRules:
                 raise ValueError("a table of rules does not fit their labels and tags")
         if (self.barred.beside != self.barred.beside.T).any():
             raise ValueError("a label is barred beside another, but not that one beside it")
+
+    def names(self) -> dict[str, list[str]]:
+        """All but the tables, for a model file."""
+        feature = [self.tag_feature] if self.tag_feature else []
+        return {"labels": self.labels, "tags": self.tags, "tag_feature": feature, "leaves": self.leaves}
+
+    @classmethod
+    def from_stored(cls, names: dict[str, list[str]], tables: dict[str, NDArray[np.uint8]]) -> Self:
+        feature = "".join(names["tag_feature"])
+        return cls(names["labels"], names["tags"], feature, names["leaves"], Tables(**tables))
 
     def summary(self) -> dict[str, str]:
         once = [label for index, label in enumerate(self.labels) if self.barred.beside[index, index]]

@@ -1,5 +1,6 @@
 """Self-contained HTML pages. Every function here escapes the text that it is given."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from html import escape
 
@@ -17,6 +18,7 @@ th:first-child, td:first-child { text-align: left; padding-left: 0 }
 th { border-bottom: 1px solid #999 }
 td.bar { width: 12em; min-width: 8em; padding: 0 } td.bar div { height: .8em; background: #5b9bd0 }
 figure, .table { margin: 1em 0; overflow-x: auto } figcaption { color: #666; font-size: 13px }
+.listing th, .listing td { text-align: left }
 summary { cursor: pointer }
 """
 
@@ -47,6 +49,25 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str | int | float]]) ->
         )
         lines.append(element("tr", *(element("td", text) for text in texts), bar))
     return element("div", element("table", *lines), attributes='class="table"')
+
+
+def by_class(
+    title: str, expected: Counter[str], found: Counter[str], right: Counter[str]
+) -> tuple[list[str], list[list[str | int | float]]]:
+    """The header and the rows of a `table` of precision and recall, with the commonest gold class first."""
+    rows: list[list[str | int | float]] = []
+    for name in sorted(expected | found, key=lambda name: (-expected[name], name)):
+        shares = [100 * right[name] / n if n else "" for n in (found[name], expected[name])]
+        f1 = 200 * right[name] / (expected[name] + found[name])
+        rows.append([name, expected[name], found[name], *shares, f1])
+    return [title, "Gold", "System", "Precision", "Recall", "F1"], rows
+
+
+def listing(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Markup:
+    """A table of texts."""
+    lines = [element("tr", *(element("th", title) for title in header))]
+    lines += [element("tr", *(element("td", cell) for cell in row)) for row in rows]
+    return element("div", element("table", *lines), attributes='class="table listing"')
 
 
 def page(title: str, content: Iterable[Markup]) -> str:

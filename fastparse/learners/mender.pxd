@@ -26,9 +26,9 @@ cdef class Mender:
     cdef uint64_t leaves
     # The sets of barred labels, as in corpus.label_rules.Tables.
     cdef uint64_t on_tag[SLOTS]
-    cdef uint64_t under_tag[SLOTS]
     cdef uint64_t on_side[2]
-    cdef uint64_t below[SLOTS][SLOTS]
+    cdef uint64_t below[SLOTS]
+    cdef uint64_t below_tagged[SLOTS][SLOTS]   # with all that `below` has
     cdef uint64_t beside[SLOTS]
 
     cdef int mend(self, Sentence* sentence, const float* scores, int stride, bint may_lift,

@@ -29,14 +29,13 @@ cdef class Mender:
         slots = {label: slot for slot, label in enumerate(rules.labels, 1)}
         self.slots = np.uint8([slots.get(label, 0) for label in label_set.names])
         self.mask = label_set.masks[0]
-        self.leaves = sum(1 << slots[label] for label in set(rules.leaves))
         self.tag_hashes, self.tag_slots = hash_table(tag_hashes)
         self.upos_column, self.feature_column = upos_column, feature_column
-        self.on_tag = as_sets(rules.barred.on_tag, SLOTS)
-        self.under_tag = as_sets(rules.barred.under_tag, SLOTS)
-        self.on_side = as_sets(rules.barred.on_side, 3)[1:]
-        self.below = as_sets(rules.barred.below, SLOTS)
-        self.beside = as_sets(rules.barred.beside, SLOTS)
+        self.leaves = sum(1 << slots[label] for label in set(rules.leaves))
+        barred = rules.barred
+        self.on_tag, self.on_side = as_sets(barred.on_tag).tolist(), as_sets(barred.on_side)[1:3].tolist()
+        self.below, self.beside = as_sets(barred.below).tolist(), as_sets(barred.beside).tolist()
+        self.below_tagged = (as_sets(barred.below_tagged) | as_sets(barred.below)[:, None]).tolist()
 
     def mend_labels(self, Words words, const float[:, ::1] scores):
         """`scores` has a row for each word, with -inf for the labels that it must not get."""
@@ -99,10 +98,10 @@ cdef class Mender:
         cdef const Word* own = words + word
         cdef const Word* head = words + own.head
         cdef uint64_t siblings = (head.once & ~only(own.slot)) | head.twice
-        cdef uint64_t barred_here = (self.on_tag[own.tag] | self.under_tag[head.tag]
-                                     | self.on_side[word > own.head] | self.below[head.slot][head.tag])
+        cdef uint64_t barred_here = (self.on_tag[own.tag] | self.on_side[word > own.head]
+                                     | self.below_tagged[head.slot][head.tag])
         cdef uint64_t clashes = ((barred_here & only(slot)) | (self.beside[slot] & siblings)
-                                 | (self.below[slot][own.tag] & own.once))
+                                 | (self.below_tagged[slot][own.tag] & own.once))
         return (clashes != 0) & (own.head != 0)
 
     cdef inline bint obeys(self, const Word* words, int n) noexcept nogil:
@@ -118,7 +117,7 @@ cdef class Mender:
         for word in range(1, sentence.n + 1):
             head = sentence.heads[word - 1]
             leaf = words + head
-            if self.leaves & only(leaf.slot) and self.below[leaf.slot][leaf.tag] & only(words[word].slot):
+            if self.leaves & only(leaf.slot) and self.below[leaf.slot] & only(words[word].slot):
                 lift(sentence, word, given_heads)
 
     cdef bint relabel_one(self, Sentence* sentence, const Word* words, const float* scores,
@@ -165,11 +164,11 @@ cdef void lift(Sentence* sentence, int word, const int32_t* given_heads) noexcep
             sentence.heads[other - 1] = new_head
 
 
-cdef list as_sets(table, int size):
-    """The last axis becomes a set of slots. The others count from 1, and are filled up to `size`."""
+cdef as_sets(table):
+    """The last axis becomes a set of slots. The others count from 1, and are filled up to SLOTS."""
     bits = np.uint64(2) << np.arange(table.shape[table.ndim - 1], dtype=np.uint64)
     sets = table.astype(np.uint64) @ bits
-    return np.pad(sets, [(1, size - 1 - length) for length in sets.shape]).tolist()
+    return np.pad(sets, [(1, SLOTS - 1 - length) for length in sets.shape])
 
 
 cdef tuple hash_table(hashes):

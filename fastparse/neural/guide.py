@@ -34,7 +34,7 @@ class LSTMGuide(Guide):
     def padded_entries(self, words: Words, some: Minibatch) -> NDArray[np.int64]:
         """By sentence, position and template: a row of the embeddings. The padding has the root's."""
         values = np.full((*some.shape, len(self.program.attributes)), SPECIAL_VALUES[1])
-        values[some.rows, some.columns] = np.asarray(words.attributes)[some.words]
+        values[some.rows, some.columns] = np.asarray(words.attributes)[some.words, : values.shape[-1]]
         entries = [  # one attribute for each template, in the same order
             self.vocabulary.entries(t, self.program.keys_of(t, values[..., t].ravel()))
             for t in range(self.n_templates)

@@ -12,6 +12,7 @@ from fastparse.corpus.parses import Parses
 from fastparse.graph.arc_table import ArcTable
 from fastparse.graph.search import GraphSearch
 from fastparse.learners.guide import Guide
+from fastparse.learners.mender import Mender
 from fastparse.neural.arcs import ArcNetwork
 from fastparse.neural.guide import LSTMGuide, LSTMLearner
 from fastparse.neural.minibatch import TRAINING_WORDS, Minibatch, minibatches
@@ -24,9 +25,13 @@ class BiLSTMSearch:
     """`search_over` makes a search without labels from a guide for pruning and one for arcs."""
 
     def __init__(
-        self, guide: LSTMGuide, search_over: Callable[[Guide, Guide], GraphSearch], masks: NDArray[np.float32]
+        self,
+        guide: LSTMGuide,
+        search_over: Callable[[Guide, Guide], GraphSearch],
+        masks: NDArray[np.float32],
+        mender: Mender | None,
     ) -> None:
-        self._guide, self._search_over, self._masks = guide, search_over, masks
+        self._guide, self._search_over, self._masks, self._mender = guide, search_over, masks, mender
 
     def parse(self, words: Words) -> None:
         words.heads[:] = words.labels[:] = UNKNOWN
@@ -42,8 +47,14 @@ class BiLSTMSearch:
             parses.head_confidence[:, some.words] = found.head_confidence
             for rank, heads in enumerate(found.heads):
                 scores = scored.labels(heads) / (temperatures[1] if temperatures else 1)
-                confidence, labels = (each.numpy(force=True) for each in scores.softmax(-1).max(-1))
-                parses.labels[rank, some.words] = np.where(given < 0, labels, given)
+                labels = np.where(given < 0, scores.argmax(-1).numpy(force=True), given).astype(np.int32)
+                if self._mender:
+                    tree = Words(np.asarray(words.attributes)[some.words], some.spans, heads, labels)
+                    choices = np.where(given[:, None] < 0, scores.numpy(force=True), np.float32(-np.inf))
+                    self._mender.mend_labels(tree, choices)
+                chances = scores.softmax(-1).numpy(force=True)
+                confidence = chances[np.arange(len(labels)), np.where(given < 0, labels, 0)]
+                parses.labels[rank, some.words] = labels
                 parses.label_confidence[rank, some.words] = np.where(given < 0, confidence, 1)
 
     def score(self, words: Words) -> NDArray[np.float64]:

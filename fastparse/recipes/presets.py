@@ -73,7 +73,7 @@ LEARNERS: dict[str, dict[str, Settings]] = {
 HYPERPARAMETERS = [
     *("patience", "explore", "margin", "rate", "dropout", "table_bits", "label_table_bits", "candidates"),
     *("least_ratio", "pruner_weight", "least_count", "hidden", "embedding", "activation", "optimizer"),
-    *("word_dropout", "lstm", "span_loss"),
+    *("word_dropout", "lstm", "span_loss", "rules"),
 ]
 FORMER_NAMES = {"trust": "pruner_weight"}
 

@@ -21,12 +21,11 @@ from fastparse.text.passages import Boundaries, at_blanks, passages, tokenized
 _REFUSALS = {
     "retag": "this model has no tagger, so it cannot retag; train one with --text",
     "lexicon": "this model has no tokenizer and no tagger to use a word list; train one with --text",
-    "confidence": "this model gives no probabilities of arcs; train one with the preset crf, "
-    "or with a graph decoder and the learner maxent",
+    "confidence": "this model gives no probabilities of arcs; use a single transition parser, "
+    "as of the preset fast, or a graph decoder with the learner crf or maxent, as of the preset crf",
     "kbest": "a {kind} gives one tree and no more; for --kbest, use a single model, "
     "such as one of the preset beam or crf",
-    "keep_arcs": "only the graph decoders keep given arcs; train a model with the preset "
-    "crf, mcdonald2005, mcdonald2006, third-order or pei2015",
+    "keep_arcs": "a {kind} cannot keep given arcs; use a single model, such as one of the preset fast or crf",
 }
 _OFTEN_EMPTY, _LONG_STRETCH = (Column.FEATS, Column.MISC), 100  # words
 

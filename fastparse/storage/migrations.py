@@ -58,11 +58,13 @@ def _component_of_format_1(folder: str, stored: dict[str, Any]) -> Manifest:
     )
     config = settings | {
         "pruner_weight": settings["trust"],
+        "rules": 0,
         "backwards": folder.startswith("member") and stored["backwards"],
     }
     values: Manifest = {
         name: stored[name] for name in ("labels", "tags", "top", "temperatures") if name in stored
     }
+    values |= {"rules": {}, "calibration": {}}
     values["templates"] = settings["templates"]
     values["relies_on"] = [column for column, is_filled in facts.pop("columns", {}).items() if is_filled]
     if kind in _STEPS_OF_FORMAT_1:

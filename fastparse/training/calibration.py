@@ -13,7 +13,7 @@ from fastparse.templates.words import Words
 from fastparse.training.tree_trainer import HeldOutTrees
 
 _TEMPERATURES = 2 ** np.linspace(-1, 2, 19)
-_MOST_HELD_OUT = 8_000  # words
+MOST_HELD_OUT = 8_000  # words
 
 
 def thinned(spans: NDArray[np.int32], most_words: int) -> NDArray[np.int32]:
@@ -23,7 +23,7 @@ def thinned(spans: NDArray[np.int32], most_words: int) -> NDArray[np.int32]:
 
 def best_temperatures(search: GraphSearch, known: LabelSet, held_out: HeldOutTrees) -> tuple[float, float]:
     """For heads, and for labels."""
-    spans, heads = thinned(held_out.spans, _MOST_HELD_OUT), held_out.treebank.heads
+    spans, heads = thinned(held_out.spans, MOST_HELD_OUT), held_out.treebank.heads
     labels = known.indices(*held_out.treebank.deprels)
     words = Words(held_out.attributes, spans, np.full_like(heads, UNKNOWN), np.full_like(heads, UNKNOWN))
     used = np.concatenate([np.arange(*span) for span in spans])

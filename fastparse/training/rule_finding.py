@@ -5,7 +5,6 @@ So a small treebank gives few rules. Expectations are counted by relation, which
 so that a rare subtype obeys the rules of its relation.
 """
 
-import os
 from collections import Counter
 from typing import NamedTuple
 
@@ -18,11 +17,10 @@ from fastparse.corpus.label_rules import MAX_NAMES, LabelRules, Tables, is_plain
 from fastparse.corpus.treebank import Treebank
 from fastparse.training.tree_examples import word_mask
 
-_LEAST_EXPECTED = float(os.environ.get("LE", 3))
-_LEAST_EXPECTED_TAG = float(os.environ.get("LT", 3))
-_LEAST_EXPECTED_H = float(os.environ.get("LH", 3))
+_LEAST_EXPECTED = 20
 _MOST_SHARED = 0.2  # two relations exclude each other if they meet at most this often, against expectation
-_MOST_PARENTS = float(os.environ.get("MP", 0.05))  # the share of a leaf relation's words that may have dependents
+_MOST_PARENTS = 0.02  # the share of a leaf relation's words that may have dependents
+_FEWEST_LEAVES = 100  # words, before a relation counts as one of leaves
 
 Counts = NDArray[np.float64]
 
@@ -31,9 +29,9 @@ class _Counts(NamedTuple):
     """How often each combination of `Tables` occurs."""
 
     on_tag: Counts
-    under_tag: Counts
     on_side: Counts
     below: Counts
+    below_tagged: Counts
     beside: Counts
     words: Counts  # by label
     parents: Counts  # by label: the words that have a dependent
@@ -49,22 +47,19 @@ def find_rules(treebank: Treebank, spans: NDArray[np.int32]) -> LabelRules | Non
     counts = _count(treebank, spans, labels, tags, tag_feature)
     relations = np.array([universal(label) for label in labels])
     kin = (relations[:, None] == relations).astype(float)  # multiplying by it sums over a relation's labels
-    shares = _shares(counts.words) @ kin
+    shares = counts.words @ kin / max(counts.words.sum(), 1)
 
-    def unseen(table: Counts, least) -> NDArray[np.bool_]:
+    def unseen(table: Counts) -> NDArray[np.bool_]:
         expected = table.sum(axis=-1, keepdims=True) * shares
-        return np.asarray((table @ kin == 0) & (expected >= least))
+        return np.asarray((table @ kin == 0) & (expected >= _LEAST_EXPECTED))
 
-    below_relation = np.tensordot(kin, counts.below, axes=1)
-    below = unseen(below_relation, _LEAST_EXPECTED)
-    is_leaf = (counts.parents @ kin <= _MOST_PARENTS * counts.words @ kin) & (counts.words @ kin >= 30)
-    below_any_tag = below_relation.sum(axis=1)
-    below |= (unseen(below_any_tag, _LEAST_EXPECTED) | (is_leaf[:, None] & (below_any_tag @ kin == 0)))[:, None]
+    words, parents, below = counts.words @ kin, counts.parents @ kin, kin @ counts.below
+    is_leaf = (words >= _FEWEST_LEAVES) & (parents <= _MOST_PARENTS * words)
     barred = [
-        unseen(counts.on_tag, _LEAST_EXPECTED_TAG),
-        unseen(counts.under_tag, _LEAST_EXPECTED_H),
-        unseen(counts.on_side, _LEAST_EXPECTED),
-        below,
+        unseen(counts.on_tag),
+        unseen(counts.on_side),
+        unseen(below) | (is_leaf[:, None] & (below @ kin == 0)),  # a leaf has too few to expect any
+        unseen(np.tensordot(kin, counts.below_tagged, axes=1)),
         _exclusive(counts.beside, kin),
     ]
     if not any(table.any() for table in barred):
@@ -81,15 +76,11 @@ def relaxed(rules: LabelRules, treebank: Treebank, spans: NDArray[np.int32]) -> 
 
 
 def _exclusive(pairs: Counts, kin: Counts) -> NDArray[np.bool_]:
-    """Here subtypes matter: a treebank may mark the one kind of subject that can stand beside another."""
+    """Here subtypes matter: a treebank may mark the kind of subject that can stand beside another."""
     of_relations = kin @ pairs @ kin
     totals = pairs.sum(axis=1) @ kin
     expected = np.outer(totals, totals) / max(pairs.sum(), 1)
     return np.asarray((pairs == 0) & (expected >= _LEAST_EXPECTED) & (of_relations <= _MOST_SHARED * expected))
-
-
-def _shares(counts: Counts) -> Counts:
-    return np.asarray(counts / max(counts.sum(), 1))
 
 
 def _count(
@@ -112,9 +103,9 @@ def _count(
     families = table((len(parents), n_labels), family, label[word])
     return _Counts(
         on_tag=table((n_tags, n_labels), tag[word], label[word]),
-        under_tag=table((n_tags, n_labels), tag[head], label[word]),
         on_side=table((2, n_labels), (word > head).astype(int), label[word]),
-        below=table((n_labels, n_tags, n_labels), label[head], tag[head], label[word]),
+        below=table((n_labels, n_labels), label[head], label[word]),
+        below_tagged=table((n_labels, n_tags, n_labels), label[head], tag[head], label[word]),
         beside=families.T @ families - np.diag(words),  # a word is not its own sibling
         words=words,
         parents=table((n_labels,), label[parents]),

@@ -1,6 +1,7 @@
 """What is particular to training on dependency trees: the examples, and the scores on dev."""
 
 import dataclasses
+from collections.abc import Callable
 from typing import Generic, Protocol, Self, TypeVar
 
 import numpy as np
@@ -11,9 +12,14 @@ from fastparse.corpus.labels import LabelSet
 from fastparse.corpus.mirror import Mirror
 from fastparse.corpus.parses import Trees
 from fastparse.corpus.treebank import Treebank
+from fastparse.templates.words import Words
 from fastparse.training.data import Means
 from fastparse.training.loop import Gold, Trainable, Trainer
 from fastparse.training.tree_examples import Examples, word_mask
+
+# Where the examples have predicted tags, each epoch draws some sentences, and some words of the others,
+# to show with their gold tags. The parser then serves both, and cannot learn the tagger's mistakes by heart.
+_GOLD_SENTENCES, _GOLD_WORDS = 0.4, 0.4
 
 
 class TreeModel(Trainable, Protocol):
@@ -54,6 +60,20 @@ class TreeTrainer(Trainer[Model], Generic[Model]):
         gold = Gold(model.encode_all(examples.treebank), examples.spans, examples.heads, examples.labels)
         super().__init__(model, gold, held_out, means, quiet)
         self.examples = examples
+        self._versions: list[NDArray[np.uint32]] = []  # the attributes with predicted tags, and with gold ones
+
+    def mix_in(self, gold_tags: Treebank) -> None:
+        """The examples have predicted tags. `gold_tags` has the same sentences with the treebank's own."""
+        self._versions = [self.gold.attributes, self.model.encode_all(gold_tags)]
+
+    def epoch(self, learn: Callable[[Words], None], title: str, shuffled: bool = True) -> None:
+        if self._versions:
+            predicted, gold = self._versions
+            spans = self.examples.treebank.spans
+            has_gold_tags = word_mask(spans[self.random.random(len(spans)) < _GOLD_SENTENCES], len(gold))
+            has_gold_tags |= self.random.random(len(gold)) < _GOLD_WORDS
+            self.gold = self.gold._replace(attributes=np.where(has_gold_tags[:, None], gold, predicted))
+        super().epoch(learn, title, shuffled)
 
     def twin(self, model: Model, spans: NDArray[np.int32]) -> Self:
         """A quiet trainer of another model, on some of the sentences."""
@@ -64,4 +84,5 @@ class TreeTrainer(Trainer[Model], Generic[Model]):
         examples = self.examples
         mirror = Mirror(examples.spans, len(examples.heads))
         attributes, labels = self.gold.attributes[mirror.order], examples.labels[mirror.order]
+        self._versions = [version[mirror.order] for version in self._versions]
         self.gold = Gold(attributes, examples.spans, mirror.heads(examples.heads), labels)

@@ -38,6 +38,9 @@ cdef struct Doubts:  # of one word. A decision's doubt is minus the logarithm of
     float label
 
 
+N_DOUBTS = sizeof(Doubts) // sizeof(float)
+
+
 @cython.final
 cdef class Beam(Search):
     cdef int width, size, n_moves
@@ -76,10 +79,11 @@ cdef class Beam(Search):
                 else:
                     self.finish(self.finished, &sentence)
 
-    def rank(self, Words words, parses, float[:, :, ::1] doubts=None, float temperature=1):
+    def rank(self, Words words, parses, float[:, :, ::1] doubts=None, float temperature=1,
+             float label_temperature=1):
         """Fill `parses` with the best trees of the last beam, which keep what `words` gives.
 
-        `doubts` gets the `Doubts` of each rank and word, from scores that the temperature divides.
+        `doubts` gets the `Doubts` of each rank and word, from scores that the temperatures divide.
         """
         cdef int32_t[:, ::1] heads = parses.heads, labels = parses.labels
         cdef double[:, ::1] scores = parses.scores
@@ -99,7 +103,7 @@ cdef class Beam(Search):
                     if doubts is not None:
                         self.note_doubts(self.states[place], <Doubts*>&doubts[rank, first, 0], temperature)
                         self.note_label_doubts(&sentence, label_scores, <Doubts*>&doubts[rank, first, 0],
-                                               temperature)
+                                               label_temperature)
                     rank += 1
                     if rank == heads.shape[0]:
                         break

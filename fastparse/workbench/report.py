@@ -1,4 +1,4 @@
-"""The error report: where a parser goes wrong, with examples."""
+"""The error report: where a model goes wrong, with examples."""
 
 import itertools
 from collections import Counter
@@ -9,52 +9,65 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastparse.analysis.bootstrap import interval
-from fastparse.analysis.scores import Comparison, universal
-from fastparse.corpus.batch import Column
+from fastparse.analysis.scores import Comparison, Pairing, universal
+from fastparse.corpus.batch import UNKNOWN, Column
 from fastparse.corpus.treebank import Treebank
 from fastparse.corpus.trees import nonprojective
 from fastparse.drawing.figure import MAX_WORDS, Figure
-from fastparse.drawing.page import LEGEND, Markup, captioned, element, page, table
+from fastparse.drawing.page import LEGEND, Markup, by_class, captioned, element, page, table
 from fastparse.drawing.svg import picture
+from fastparse.workbench.text_errors import text_sections
 
 _ARC_LENGTHS = [1, 2, 3, 4, 6, 8, 11, 21]
 _SENTENCE_LENGTHS = [1, 6, 11, 21, 31, 41, 61]
 _CONFUSIONS, _EXAMPLES = 8, 2
 
+_BEFORE_TREES = ["Sentences", "Tokens", "Words", "UPOS", "XPOS", "UFeats", "Lemmas"]
 
-def report(gold: Treebank, systems: Sequence[tuple[Treebank, Comparison]], verdicts: Sequence[str]) -> str:
-    names = [Path(system.batches[0].name).name for system, _ in systems]
-    rows: list[list[str | float]] = []
-    for name, (_, comparison) in zip(names, systems, strict=True):
-        scores, (low, high) = comparison.scores(), interval([comparison.tallies()["LAS"]])
-        rows.append([name, scores["UAS"], scores["CLAS"], f"{low:.1f} to {high:.1f}", scores["LAS"]])
-    content = [
+
+def report(gold: Treebank, systems: Sequence[Treebank], all_scores: Sequence[dict[str, float]], punct: bool, verdicts: Sequence[str]) -> str:
+    of_trees, of_text, sections = list[list[str | float]](), list[list[str | float]](), list[Markup]()
+    for system, scores in zip(systems, all_scores, strict=True):
+        name = Path(system.batches[0].name).name
+        pairing, suffix = Pairing.of(gold, system), f" in {name}" if systems[1:] else ""
+        comparison, las_interval = pairing.comparison(punct), ""
+        if scores["Words"] == 100 and len(comparison.words):  # else the comparison lacks some of the words
+            las_interval = "{:.1f} to {:.1f}".format(*interval([comparison.tallies()["LAS"]]))
+        of_trees.append([name, scores["UAS"], scores["CLAS"], las_interval, scores["LAS"]])
+        of_text.append([name, *(scores[each] for each in _BEFORE_TREES)])
+        sections += [*text_sections(pairing, suffix), *_Analysis(pairing, comparison, suffix).sections()]
+    summary = [
         element(
             "p",
-            f"{len(gold.spans):,} sentences, and {len(systems[0][1].words):,} words that count. ",
-            "Scores are in percent, and labels are cut at the first colon.",
+            f"Gold has {len(gold.spans):,} sentences and {len(gold.heads):,} words. ",
+            "Scores are in percent, and labels are cut at the first colon. ",
+            "" if punct else "Punctuation does not count in the trees. ",
+            "The sections about tags, lemmas and trees count only the words that both files have.",
         ),
-        table(["System", "UAS", "CLAS", "95% interval of LAS", "LAS"], rows),
+        table(["System", *_BEFORE_TREES], of_text),
+        table(["System", "UAS", "CLAS", "95% interval of LAS", "LAS"], of_trees),
         *(element("p", verdict) for verdict in verdicts),
     ]
-    for name, (system, comparison) in zip(names, systems, strict=True):
-        content += _Analysis(gold, system, comparison, f" in {name}" if systems[1:] else "").sections()
-    return page(f"Parsing errors against {Path(gold.batches[0].name).name}", content)
+    return page(f"Errors against {Path(gold.batches[0].name).name}", summary + sections)
 
 
 class _Analysis:
-    def __init__(self, gold: Treebank, system: Treebank, comparison: Comparison, suffix: str) -> None:
-        self._gold, self._system, self._comparison, self._suffix = gold, system, comparison, suffix
-        words, spans = comparison.words, gold.spans[comparison.sentence]
+    """The sections about trees."""
+
+    def __init__(self, pairing: Pairing, comparison: Comparison, suffix: str) -> None:
+        self._gold, self._system = pairing.gold.treebank, pairing.system.treebank
+        self._partners, self._comparison, self._suffix = pairing.partners, comparison, suffix
+        self._found_heads = pairing.carried_trees().heads
+        words, spans = comparison.words, self._gold.spans[comparison.sentence]
         self._first, self._lengths = spans[:, 0], np.diff(spans).ravel()
-        self._expected, self._found = (
-            np.array([*map(universal, t.column(Column.DEPREL))])[words] for t in (gold, system)
-        )
+        self._expected = _relations(self._gold)[words]
+        self._found = _relations(self._system)[self._partners[words]]
+        self._system_sentences = {(start, end): i for i, (start, end) in enumerate(self._system.spans.tolist())}
 
     def sections(self) -> Iterator[Markup]:
         words, heads = self._comparison.words, self._gold.heads
         yield self._title("By label")
-        yield table(["Label", "Gold", "System", "Precision", "Recall", "F1"], self._by_label())
+        yield self._by_label()
         yield self._title("By length of the gold arc")
         lengths = np.where(heads[words] > 0, abs(words - self._first + 1 - heads[words]), 0)
         yield self._by_group("Length", ["root", *_ranges(_ARC_LENGTHS)], np.digitize(lengths, _ARC_LENGTHS))
@@ -72,18 +85,10 @@ class _Analysis:
     def _title(self, title: str) -> Markup:
         return element("h2", title + self._suffix)
 
-    def _by_label(self) -> Iterator[list[str | int | float]]:
+    def _by_label(self) -> Markup:
         expected, found = Counter(self._expected.tolist()), Counter(self._found.tolist())
         right = Counter(self._expected[self._comparison.labelled].tolist())
-        for label in sorted(expected | found, key=lambda label: (-expected[label], label)):
-            shares = [100 * right[label] / n if n else "" for n in (found[label], expected[label])]
-            yield [
-                label,
-                expected[label],
-                found[label],
-                *shares,
-                200 * right[label] / (expected[label] + found[label]),
-            ]
+        return table(*by_class("Label", expected, found, right))
 
     def _by_group(self, title: str, names: list[str], groups: NDArray[np.intp]) -> Markup:
         rows: list[list[str | int | float]] = []
@@ -104,8 +109,8 @@ class _Analysis:
             if comparison.attached[at]:
                 of_labels.setdefault(f"{self._expected[at]} taken for {self._found[at]}", []).append(at)
             else:
-                heads = (tree.heads[comparison.words[at]] for tree in (self._gold, self._system))
-                right, wrong = (tags[self._first[at] + head - 1] if head else "ROOT" for head in heads)
+                heads = (each[comparison.words[at]] for each in (self._gold.heads, self._found_heads))
+                right, wrong = (_head_name(head, self._first[at], tags) for head in heads)
                 other = "another " * (right == wrong)
                 of_heads.setdefault(
                     f"{self._expected[at]} of {right}, attached to {other}{wrong}", []
@@ -124,14 +129,33 @@ class _Analysis:
         by_sentence = {
             int(self._comparison.sentence[at]): at for at in places if self._lengths[at] <= MAX_WORDS
         }
-        for sentence, at in sorted(by_sentence.items(), key=lambda each: abs(self._lengths[each[1]] - 7))[
-            :_EXAMPLES
-        ]:
-            figure = Figure.of(self._system.sentence(sentence), self._gold.sentence(sentence))
+        best_first = sorted(by_sentence.items(), key=lambda each: abs(self._lengths[each[1]] - 7))
+        drawable = (
+            (sentence, twin, at) for sentence, at in best_first if (twin := self._twin(sentence)) is not None
+        )
+        for sentence, twin, at in itertools.islice(drawable, _EXAMPLES):
+            figure = Figure.of(self._system.sentence(twin), self._gold.sentence(sentence))
             word = int(self._comparison.words[at] - self._first[at])
             yield captioned(
                 picture(figure), f"Sentence {sentence + 1}, word {word + 1}: {figure.forms[word]}"
             )
+
+    def _twin(self, sentence: int) -> int | None:
+        """The system's sentence that has just the words of a gold one."""
+        partners = self._partners[slice(*self._gold.spans[sentence])]
+        if partners[0] < 0 or (np.diff(partners) != 1).any():
+            return None
+        return self._system_sentences.get((int(partners[0]), int(partners[-1]) + 1))
+
+
+def _relations(treebank: Treebank) -> NDArray[np.str_]:
+    return np.array([universal(label) for label in treebank.column(Column.DEPREL)])
+
+
+def _head_name(head: int, first_word: int, tags: list[str]) -> str:
+    if head == UNKNOWN:
+        return "a word that the gold sentence lacks"
+    return tags[first_word + head - 1] if head else "ROOT"
 
 
 def _ranges(starts: list[int]) -> list[str]:

@@ -1,5 +1,6 @@
 """The textbook table of a derivation: each transition, and the stack, the buffer and the arc after it."""
 
+import dataclasses
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -75,6 +76,7 @@ def _of_graph_parser(sentence: Batch, model: GraphParser, explain: bool) -> Iter
 
 
 def _of_transition_parser(sentence: Batch, model: TransitionParser, explain: bool) -> Iterator[_Row]:
+    mended, model = model.trees(sentence), dataclasses.replace(model, rules=None)
     decoder, words = model.decoder(), Words(model.encode(sentence), sentence.spans)
     decoder.parse(words)
     explainer, names = Explainer(model, sentence, words), model.labels.names
@@ -92,6 +94,10 @@ def _of_transition_parser(sentence: Batch, model: TransitionParser, explain: boo
     yield from _transitions(
         sentence, labels, ((step[0], reasons_for(*step) if explain else []) for step in steps)
     )
+    forms = ["ROOT", *sentence.column(Column.FORM)]
+    for word in np.flatnonzero((mended.heads != words.heads) | (mended.labels != words.labels)).tolist():
+        arc = f"{names[mended.labels[word]]}({forms[mended.heads[word]]} → {forms[word + 1]})"
+        yield _Row(["", "mended", "", "", arc], [])
 
 
 def _transitions(

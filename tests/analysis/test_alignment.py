@@ -59,4 +59,4 @@ def test_the_bundled_model_on_raw_text(treebanks, write, tmp_path):
 
 def test_a_report_needs_the_same_words(write, tmp_path):
     gold, system = (write(segmented("ab" * 20, random.Random(seed)), str(seed)) for seed in (1, 2))
-    assert "needs the gold words" in run("evaluate", gold, system, "--report", tmp_path / "r.html").stderr
+    assert "needs the gold words" in run("evaluate", gold, system, system).stderr
