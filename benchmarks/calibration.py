@@ -1,4 +1,4 @@
-"""Prints the expected calibration error of `crf` on the test sets: calibration.py TREEBANKS"""
+"""Prints the expected calibration error of a preset on the test sets: calibration.py TREEBANKS [PRESET]"""
 
 import sys
 from pathlib import Path
@@ -32,14 +32,14 @@ def errors(parser: fastparse.Parser, test: Path) -> list[float]:
     ]
 
 
-def main(treebanks: str) -> None:
+def main(treebanks: str, preset: str = "crf") -> None:
     rows = []
     for folder, name in TREEBANKS.items():
         splits, row = find_splits(Path(treebanks, folder)), [name]
         for dev in [None, splits["dev"]] if "dev" in splits else [None]:
             row += [
                 f"{e:.3f}"
-                for e in errors(fastparse.train(splits["train"], dev=dev, preset="crf"), splits["test"])
+                for e in errors(fastparse.train(splits["train"], dev=dev, preset=preset), splits["test"])
             ]
         rows.append([*row, "", ""][:5])
     print(markdown_table(["Test set", "HeadProb", "LabelProb", "HeadProb, --dev", "LabelProb, --dev"], rows))

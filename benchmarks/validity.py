@@ -16,7 +16,9 @@ from raw_text import raw_text
 import fastparse
 from fastparse.benchmark.report import markdown_table
 
-INCIDENT = re.compile(r"^\[Line \d+ Sent (?P<sentence>\S+?)(?: Node \S+)?\]: \[L\d (?P<level>\w+) (?P<name>\S+)\]", re.MULTILINE)
+INCIDENT = re.compile(
+    r"^\[Line \d+ Sent (?P<sentence>\S+?)(?: Node \S+)?\]: \[L\d (?P<level>\w+) (?P<name>\S+)\]", re.MULTILINE
+)
 
 
 def incidents(language: str, parsed: Path) -> list[re.Match[str]]:
@@ -37,9 +39,15 @@ def main(language: str, treebank: str, model: str | None = None) -> None:
         n_sentences = sum(1 for _ in fastparse.read(parsed))
         found, las = incidents(language, parsed), fastparse.evaluate(treebank, parsed)["LAS"]
     invalid = {each["sentence"] for each in found if each["level"] != "WARNING"}
-    print(f"{100 - 100 * len(invalid) / n_sentences:.2f}% of {n_sentences:,} sentences are valid; LAS {las:.2f}\n")
+    print(
+        f"{100 - 100 * len(invalid) / n_sentences:.2f}% of {n_sentences:,} sentences are valid; LAS {las:.2f}\n"
+    )
     counts = Counter((each["name"], "warning" if each["level"] == "WARNING" else "error") for each in found)
-    print(markdown_table(["Test", "Kind", "Count"], [[*kind, str(count)] for kind, count in counts.most_common()]))
+    print(
+        markdown_table(
+            ["Test", "Kind", "Count"], [[*kind, str(count)] for kind, count in counts.most_common()]
+        )
+    )
 
 
 if __name__ == "__main__":

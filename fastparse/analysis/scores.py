@@ -104,7 +104,9 @@ def score(gold: Treebank, system: Treebank, punct: bool) -> dict[str, float]:
     _warn_of_letter_case(gold, system, partners)
     found, total = np.flatnonzero(partners >= 0), len(gold.heads) + len(system.heads)
     results = {
-        "Tokens": _percent(2 * len(ours.tokens.keys() & theirs.tokens), len(ours.tokens) + len(theirs.tokens)),
+        "Tokens": _percent(
+            2 * len(ours.tokens.keys() & theirs.tokens), len(ours.tokens) + len(theirs.tokens)
+        ),
         "Sentences": _percent(
             2 * len(ours.sentences & theirs.sentences), len(gold.spans) + len(system.spans)
         ),

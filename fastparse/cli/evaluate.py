@@ -51,7 +51,9 @@ def evaluate(
         try:
             comparisons = [Comparison.of(right, each, not no_punct) for each in systems if other]
         except FastparseError as error:
-            raise FastparseError(f"{error}; a test of two systems needs the gold words and sentences") from None
+            raise FastparseError(
+                f"{error}; a test of two systems needs the gold words and sentences"
+            ) from None
         tallies = [each.tallies() for each in comparisons]
     tests = {name: difference(tallies[0][name], tallies[1][name]) for name in tallies[0]} if other else {}
     verdicts = [test.verdict(name) for name, test in tests.items()]

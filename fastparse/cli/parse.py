@@ -41,9 +41,7 @@ from fastparse.corpus.files import refuse_to_overwrite
 @click.option(
     "--kbest", type=int, metavar="K", help="Write each sentence's K best trees, with rank and score."
 )
-@click.option(
-    "--keep-arcs", is_flag=True, help="Keep the heads and labels that are given."
-)
+@click.option("--keep-arcs", is_flag=True, help="Keep the heads and labels that are given.")
 @options.device
 @options.format
 @options.encoding

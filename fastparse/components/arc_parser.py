@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastparse.components.component import Plan
-from fastparse.components.dependency_parser import DependencyParser, ParserConfig
+from fastparse.components.dependency_parser import CALIBRATION_FOLDS, DependencyParser, ParserConfig
 from fastparse.components.state import State
 from fastparse.corpus.parses import Parses
 from fastparse.graph.parts import MAX_WORDS
@@ -18,14 +18,14 @@ from fastparse.graph.search import GraphSearch
 from fastparse.settings.config import setting
 from fastparse.settings.options import Options
 from fastparse.templates.words import Words
-from fastparse.training.calibration import best_temperatures, thinned
-from fastparse.training.loop import Purpose, folds
+from fastparse.training.calibration import best_temperatures
+from fastparse.training.loop import Purpose
 from fastparse.training.tree_examples import Examples
-from fastparse.training.tree_trainer import HeldOutTrees, TreeTrainer
+from fastparse.training.tree_trainer import TreeTrainer
 
 _MAX_RANKED_WORDS = 300  # the decoder searches again for each word of each tree
 _MOST_CROSSING = 0.02  # the share of non-projective arcs up to which Eisner parses better
-_CALIBRATION_FOLDS, _CALIBRATION_WORDS = 6, 40_000
+_CALIBRATION_WORDS = 40_000
 
 log = logging.getLogger(__name__)
 
@@ -97,16 +97,9 @@ class ArcParser(DependencyParser):
             self._calibrate(trainer)
 
     def _calibrate(self, trainer: TreeTrainer[Any]) -> None:
-        """On dev. Without it, a twin learns from a part of the data and meets the rest."""
-        model, held_out, spans = self, trainer.held_out, trainer.examples.spans
-        if not held_out:
-            if len(spans) < _CALIBRATION_FOLDS:
-                return
-            log.info("calibrating the probabilities, with a second model")
-            seen, unseen = folds(spans, _CALIBRATION_FOLDS)[_CALIBRATION_FOLDS // 2]
-            model = self.untrained()
-            model.learn(trainer.twin(model, thinned(seen, _CALIBRATION_WORDS)), {})
-            held_out = HeldOutTrees(model, trainer.examples.treebank, unseen)
+        if not trainer.held_out and len(trainer.examples.spans) < CALIBRATION_FOLDS:
+            return
+        model, held_out = self._model_to_calibrate(trainer, _CALIBRATION_WORDS)
         self.temperatures = best_temperatures(model.decoder(), model.labels, held_out)
         log.info("temperatures: %.2f for heads, %.2f for labels", *self.temperatures)
 

@@ -30,13 +30,15 @@ from fastparse.templates.atoms import ATTRIBUTES, Attribute, Template
 from fastparse.templates.attributes import hash_attributes
 from fastparse.templates.program import Program
 from fastparse.templates.words import Words
+from fastparse.training.calibration import thinned
 from fastparse.training.data import TrainingData
-from fastparse.training.loop import Purpose, Task, log_counts
+from fastparse.training.loop import Purpose, Task, folds, log_counts
 from fastparse.training.rule_finding import find_rules, relaxed
 from fastparse.training.tree_examples import Examples, make_examples, usable_spans
 from fastparse.training.tree_trainer import HeldOutTrees, TreeTrainer
 
 TREE: frozenset[Annotation] = frozenset([Column.HEAD, Column.DEPREL])
+CALIBRATION_FOLDS = 6
 
 log = logging.getLogger(__name__)
 
@@ -84,7 +86,9 @@ class DependencyParser(Guided):
             return None
         tags = Batch.of_columns("tags", len(self.rules.tags), {Column.UPOS: Strings.of(self.rules.tags)})
         hashes = hash_attributes(tags, [ATTRIBUTES["upos"]])[:, 0].tolist()
-        return Mender(self.rules, self.labels, hashes, *map(self.attributes.index, _tag_attributes(self.rules)))
+        return Mender(
+            self.rules, self.labels, hashes, *map(self.attributes.index, _tag_attributes(self.rules))
+        )
 
     def annotate(self, batch: Batch, workspace: Workspace) -> Batch:
         options = workspace.options
@@ -189,7 +193,12 @@ class DependencyParser(Guided):
         filled = [column for column in read if any(batch.has(column) for batch in train.batches)]
         rules = cls._rules(plan, data.gold.train, examples.spans)
         model = cls(
-            plan.config, plan.templates, examples.label_set, relies_on=filled, rules=rules, resources=data.resources
+            plan.config,
+            plan.templates,
+            examples.label_set,
+            relies_on=filled,
+            rules=rules,
+            resources=data.resources,
         )
         held_out = None
         if dev:
@@ -222,6 +231,16 @@ class DependencyParser(Guided):
 
     def _after_learning(self, trainer: TreeTrainer[Any], plan: Plan) -> None:
         pass
+
+    def _model_to_calibrate(self, trainer: TreeTrainer[Any], most_words: int) -> tuple[Self, HeldOutTrees]:
+        """This one, with dev. Without dev, a twin that learns from a part of the data, with the rest."""
+        if trainer.held_out:
+            return self, trainer.held_out
+        log.info("calibrating the probabilities, with a second model")
+        seen, unseen = folds(trainer.examples.spans, CALIBRATION_FOLDS)[CALIBRATION_FOLDS // 2]
+        twin = self.untrained()
+        twin.learn(trainer.twin(twin, thinned(seen, most_words)), {})
+        return twin, HeldOutTrees(twin, trainer.examples.treebank, unseen)
 
     # Storage
 

@@ -1,7 +1,6 @@
 """Arc-standard transitions, with or without SWAP, by greedy search or with a beam."""
 
 import dataclasses
-import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -25,8 +24,8 @@ from fastparse.templates.words import Words
 from fastparse.training.calibration import MOST_HELD_OUT, thinned
 from fastparse.training.confidence import USUAL, Calibration, Cues, cues
 from fastparse.training.loop import Purpose, Task, Trainer
-from fastparse.training.tree_trainer import HeldOutTrees, TreeTrainer
 from fastparse.training.tree_examples import word_mask
+from fastparse.training.tree_trainer import HeldOutTrees, TreeTrainer
 from fastparse.transition.beam import N_DOUBTS, Beam
 from fastparse.transition.greedy import Greedy
 from fastparse.transition.oracle import ACTION_NAMES
@@ -36,6 +35,9 @@ if TYPE_CHECKING:
 
 _MAX_STATES = 2_000_000  # words times the beam's width; a search keeps all its states
 _MAX_WORDS_WITH_GIVEN_ARCS = 2000  # each step looks at all the words
+_TEMPERATURES = {"perceptron": 0.35, "beam": 0.27, "maxent": 0.75, "mlp": 0.75, "svm": 0.22}
+_CALIBRATION_WORDS = 25_000
+_FEWEST_FOR_A_TWIN = 100  # sentences
 
 
 class TransitionConfig(ParserConfig):
@@ -118,13 +120,16 @@ class TransitionParser(DependencyParser):
         """The cues of each rank."""
         doubts = np.zeros((*parses.heads.shape, N_DOUBTS), np.float32)
         beam.rank(words, parses, doubts, self._temperature("actions"), self._temperature("labels"))
-        return [cues(own, heads, np.asarray(words.spans)) for own, heads in zip(doubts, parses.heads, strict=True)]
+        return [
+            cues(own, heads, np.asarray(words.spans)) for own, heads in zip(doubts, parses.heads, strict=True)
+        ]
 
     def _temperature(self, task: str) -> float:
-        """It brings the scores of every learner to about the scale of a softmax's."""
-        if self.learner.name == "perceptron":  # each template takes a whole step
-            return len(self.tasks[task].program.templates) * float(os.environ.get("TP", 1))
-        return float(os.environ.get("TS", 0.3)) if self.learner.name == "svm" else float(os.environ.get("TM", 1))
+        """It brings every learner's scores to the scale for which the usual calibration was fitted."""
+        if self.learner.name != "perceptron":
+            return _TEMPERATURES[self.learner.name]
+        n_templates = len(self.tasks[task].program.templates)  # each takes a whole step
+        return n_templates * _TEMPERATURES["beam" if self.config.beam > 1 else "perceptron"]
 
     def _longest(self) -> tuple[int, str]:
         way_out = ", or use a model of the preset fast" if self.config.beam > 1 else ""
@@ -172,14 +177,21 @@ class TransitionParser(DependencyParser):
 
     def _after_learning(self, trainer: TreeTrainer[Any], plan: Plan) -> None:
         self.calibration = plan.start.calibration if isinstance(plan.start, TransitionParser) else None
-        if trainer.held_out and not self.config.backwards:
-            self.calibration = (self.calibration or USUAL).fitted(*self.outcomes(trainer.held_out))
+        # Only a model that trains in moments can afford a twin, and a twin would not know what `start` knew.
+        is_quick = self.config.beam == 1 and isinstance(self.learner, Linear)
+        may_have_twin = is_quick and not plan.start and len(trainer.examples.spans) >= _FEWEST_FOR_A_TWIN
+        if (trainer.held_out or may_have_twin) and not self.config.backwards:
+            model, held_out = self._model_to_calibrate(trainer, _CALIBRATION_WORDS)
+            self.calibration = (self.calibration or USUAL).fitted(*model._outcomes(held_out))
 
-    def outcomes(self, held_out: HeldOutTrees) -> tuple[Cues, NDArray[np.bool_], NDArray[np.bool_]]:
+    def _outcomes(self, held_out: HeldOutTrees) -> tuple[Cues, NDArray[np.bool_], NDArray[np.bool_]]:
         """For some of the words: their cues, and whether their heads and their labels come out right."""
         spans, gold = thinned(held_out.spans, MOST_HELD_OUT), held_out.treebank
         unknown = np.full_like(gold.heads, UNKNOWN)
-        words, parses = Words(held_out.attributes, spans, unknown, unknown), Parses(1, len(unknown), len(spans))
+        words, parses = (
+            Words(held_out.attributes, spans, unknown, unknown),
+            Parses(1, len(unknown), len(spans)),
+        )
         (found,) = self._rank_with_cues(self.beam(self.config.beam), words, parses)
         used, labels = word_mask(spans, len(unknown)), self.labels.indices(*gold.deprels)
         return found, (parses.heads[0] == gold.heads)[used], (parses.labels[0] == labels)[used]
@@ -187,7 +199,9 @@ class TransitionParser(DependencyParser):
     # Storage
 
     def _values(self) -> dict[str, Any]:
-        return super()._values() | {"calibration": dataclasses.asdict(self.calibration) if self.calibration else {}}
+        return super()._values() | {
+            "calibration": dataclasses.asdict(self.calibration) if self.calibration else {}
+        }
 
     @classmethod
     def _fields_from(cls, state: State) -> dict[str, Any]:

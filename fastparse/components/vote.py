@@ -18,6 +18,7 @@ from fastparse.corpus.treebank import Treebank
 from fastparse.graph.parts import MAX_WORDS
 from fastparse.graph.voting import elect
 from fastparse.settings.config import Config
+from fastparse.templates.words import Words
 from fastparse.training.data import TrainingData
 from fastparse.training.loop import on_dev
 from fastparse.training.tree_examples import usable_spans, word_mask
@@ -33,7 +34,23 @@ class Vote(Ensemble):
 
     def trees(self, batch: Batch) -> Trees:
         batch.refuse_longer(MAX_WORDS, f"a vote takes {MAX_WORDS}; split the sentence")
-        return self.elected([member.trees(batch) for member in self.members], batch.spans)
+        ballots = [member.trees(batch) for member in self.members]
+        return self._mended(self.elected(ballots, batch.spans), ballots, batch)
+
+    def _mended(self, elected: Trees, ballots: list[Trees], batch: Batch) -> Trees:
+        """By the first member's rules. A word that must change takes the label of another voter."""
+        first = self.members[0]
+        if not first.mender or first.labels.names != self.labels.names:
+            return elected
+        words, votes = np.arange(batch.n_words), np.zeros((batch.n_words, len(elected.names)), np.float32)
+        for ballot, weight in zip(ballots, self.weights, strict=True):
+            say = weight * np.where(ballot.heads == elected.heads, 1, _TIE_BREAKER)
+            votes[words, self.labels.indices(ballot.names, ballot.labels)] += say
+        votes[votes == 0] = -np.inf
+        first.mender.mend_labels(
+            Words(first.encode(batch), batch.spans, elected.heads, elected.labels), votes
+        )
+        return elected
 
     def elected(self, ballots: list[Trees], spans: NDArray[np.int32]) -> Trees:
         """A label is chosen by the voters who chose its arc. The others only break ties."""

@@ -28,7 +28,14 @@ def cues(doubts: NDArray[np.float32], heads: NDArray[np.int32], spans: NDArray[n
     of_arc, on_top, second, of_label = np.nan_to_num(doubts).clip(0, _MOST_DOUBT).astype(float).T
     around = on_top + second
     of_sentence = np.repeat(np.add.reduceat(on_top[words], own_firsts) / lengths, lengths)
-    all_doubts = [of_arc[words], on_top[words], around[words], around[head_words], of_label[words], of_sentence]
+    all_doubts = [
+        of_arc[words],
+        on_top[words],
+        around[words],
+        around[head_words],
+        of_label[words],
+        of_sentence,
+    ]
     columns = [np.log(doubt + _LEAST_DOUBT) for doubt in all_doubts]
     log_length = np.log(abs(head_words - words).clip(1))
     return np.stack([np.ones(len(words)), is_root, log_length, *columns], axis=1)
@@ -50,13 +57,15 @@ class Calibration:
         return _logistic(cues @ self.heads), _logistic(cues @ self.labels)
 
     def fitted(self, cues: Cues, right_heads: NDArray[np.bool_], right_labels: NDArray[np.bool_]) -> Self:
-        return type(self)(_regression(cues, right_heads, self.heads), _regression(cues, right_labels, self.labels))
+        return type(self)(
+            _regression(cues, right_heads, self.heads), _regression(cues, right_labels, self.labels)
+        )
 
 
 # For a model that has not been calibrated. These were fitted to `fast` on the dev sets of six treebanks.
 USUAL = Calibration(
-    heads=[0, 0, 0, 0, 0, 0, 0, 0, 0],
-    labels=[0, 0, 0, 0, 0, 0, 0, 0, 0],
+    heads=[-0.888, -0.918, -0.627, -0.082, -0.026, -0.168, -0.135, -0.095, -0.466],
+    labels=[-1.574, -2.059, 0.07, 0.018, -0.074, -0.149, 0.007, -0.581, -0.165],
 )
 
 

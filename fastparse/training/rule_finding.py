@@ -6,7 +6,7 @@ so that a rare subtype obeys the rules of its relation.
 """
 
 from collections import Counter
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,15 +37,23 @@ class _Counts(NamedTuple):
     parents: Counts  # by label: the words that have a dependent
 
 
+class _Numbered(NamedTuple):
+    numbers: NDArray[np.int64]  # for each word: the place of its value among the names, or -1
+    n_names: int
+
+    @classmethod
+    def of(cls, values: list[str], names: list[str]) -> Self:
+        places = {name: place for place, name in enumerate(names)}
+        return cls(np.array([places.get(value, -1) for value in values], np.int64), len(names))
+
+
 def find_rules(treebank: Treebank, spans: NDArray[np.int32]) -> LabelRules | None:
     """Of the sentences in `spans`. None if they are too few for any rule."""
-    labels = _commonest(treebank.column(Column.DEPREL))
     tag_feature = _tag_feature(treebank)
-    tags = _commonest(_tags(treebank, tag_feature))
-    if not labels:
-        return None
-    counts = _count(treebank, spans, labels, tags, tag_feature)
-    relations = np.array([universal(label) for label in labels])
+    all_labels, all_tags = treebank.column(Column.DEPREL), _tags(treebank, tag_feature)
+    labels, tags = _commonest(all_labels), _commonest(all_tags)
+    counts = _count(treebank, spans, _Numbered.of(all_labels, labels), _Numbered.of(all_tags, tags))
+    relations = np.array([universal(label) for label in labels], str)
     kin = (relations[:, None] == relations).astype(float)  # multiplying by it sums over a relation's labels
     shares = counts.words @ kin / max(counts.words.sum(), 1)
 
@@ -65,12 +73,15 @@ def find_rules(treebank: Treebank, spans: NDArray[np.int32]) -> LabelRules | Non
     if not any(table.any() for table in barred):
         return None
     leaves = [label for label, own in zip(labels, is_leaf, strict=True) if own]
-    return LabelRules(labels, tags, tag_feature, leaves, Tables(*(table.astype(np.uint8) for table in barred)))
+    return LabelRules(
+        labels, tags, tag_feature, leaves, Tables(*(table.astype(np.uint8) for table in barred))
+    )
 
 
 def relaxed(rules: LabelRules, treebank: Treebank, spans: NDArray[np.int32]) -> LabelRules:
     """Without the rules that these sentences break."""
-    counts = _count(treebank, spans, rules.labels, rules.tags, rules.tag_feature)
+    labels = _Numbered.of(treebank.column(Column.DEPREL), rules.labels)
+    counts = _count(treebank, spans, labels, _Numbered.of(_tags(treebank, rules.tag_feature), rules.tags))
     barred = Tables(*(table & (seen == 0) for table, seen in zip(rules.barred, counts, strict=False)))
     return LabelRules(rules.labels, rules.tags, rules.tag_feature, rules.leaves, barred)
 
@@ -80,18 +91,16 @@ def _exclusive(pairs: Counts, kin: Counts) -> NDArray[np.bool_]:
     of_relations = kin @ pairs @ kin
     totals = pairs.sum(axis=1) @ kin
     expected = np.outer(totals, totals) / max(pairs.sum(), 1)
-    return np.asarray((pairs == 0) & (expected >= _LEAST_EXPECTED) & (of_relations <= _MOST_SHARED * expected))
+    return np.asarray(
+        (pairs == 0) & (expected >= _LEAST_EXPECTED) & (of_relations <= _MOST_SHARED * expected)
+    )
 
 
-def _count(
-    treebank: Treebank, spans: NDArray[np.int32], labels: list[str], tags: list[str], tag_feature: str
-) -> _Counts:
-    label = _numbered(treebank.column(Column.DEPREL), labels)
-    tag = _numbered(_tags(treebank, tag_feature), tags)
+def _count(treebank: Treebank, spans: NDArray[np.int32], labels: _Numbered, tags: _Numbered) -> _Counts:
+    (label, n_labels), (tag, n_tags) = labels, tags
     firsts = np.repeat(treebank.spans[:, 0], np.diff(treebank.spans).ravel())
     word = np.flatnonzero(word_mask(spans, len(label)) & (treebank.heads > 0) & (label >= 0))
     head = firsts[word] + treebank.heads[word] - 1
-    n_labels, n_tags = len(labels), len(tags)
 
     def table(shape: tuple[int, ...], *indices: NDArray[np.integer]) -> Counts:
         are_known = np.min(indices, axis=0) >= 0
@@ -136,9 +145,3 @@ def _tags(treebank: Treebank, tag_feature: str) -> list[str]:
 
 def _commonest(values: list[str]) -> list[str]:
     return [value for value, _ in Counter(values).most_common() if is_plain_name(value)][:MAX_NAMES]
-
-
-def _numbered(values: list[str], names: list[str]) -> NDArray[np.int64]:
-    """-1 for a value that is not among the names."""
-    numbers = {name: number for number, name in enumerate(names)}
-    return np.array([numbers.get(value, -1) for value in values], np.int64)

@@ -60,7 +60,7 @@ class TreeTrainer(Trainer[Model], Generic[Model]):
         gold = Gold(model.encode_all(examples.treebank), examples.spans, examples.heads, examples.labels)
         super().__init__(model, gold, held_out, means, quiet)
         self.examples = examples
-        self._versions: list[NDArray[np.uint32]] = []  # the attributes with predicted tags, and with gold ones
+        self._versions: list[NDArray[np.uint32]] = []  # the attributes by predicted tags and by gold ones
 
     def mix_in(self, gold_tags: Treebank) -> None:
         """The examples have predicted tags. `gold_tags` has the same sentences with the treebank's own."""
@@ -78,7 +78,9 @@ class TreeTrainer(Trainer[Model], Generic[Model]):
     def twin(self, model: Model, spans: NDArray[np.int32]) -> Self:
         """A quiet trainer of another model, on some of the sentences."""
         examples = dataclasses.replace(self.examples, spans=spans)
-        return type(self)(model, examples, None, self.means._replace(vectors=None), quiet=True)
+        twin = type(self)(model, examples, None, self.means._replace(vectors=None), quiet=True)
+        twin._versions = self._versions
+        return twin
 
     def turn_backwards(self) -> None:
         examples = self.examples

@@ -25,7 +25,13 @@ _CONFUSIONS, _EXAMPLES = 8, 2
 _BEFORE_TREES = ["Sentences", "Tokens", "Words", "UPOS", "XPOS", "UFeats", "Lemmas"]
 
 
-def report(gold: Treebank, systems: Sequence[Treebank], all_scores: Sequence[dict[str, float]], punct: bool, verdicts: Sequence[str]) -> str:
+def report(
+    gold: Treebank,
+    systems: Sequence[Treebank],
+    all_scores: Sequence[dict[str, float]],
+    punct: bool,
+    verdicts: Sequence[str],
+) -> str:
     of_trees, of_text, sections = list[list[str | float]](), list[list[str | float]](), list[Markup]()
     for system, scores in zip(systems, all_scores, strict=True):
         name = Path(system.batches[0].name).name
@@ -62,7 +68,9 @@ class _Analysis:
         self._first, self._lengths = spans[:, 0], np.diff(spans).ravel()
         self._expected = _relations(self._gold)[words]
         self._found = _relations(self._system)[self._partners[words]]
-        self._system_sentences = {(start, end): i for i, (start, end) in enumerate(self._system.spans.tolist())}
+        self._system_sentences = {
+            (start, end): i for i, (start, end) in enumerate(self._system.spans.tolist())
+        }
 
     def sections(self) -> Iterator[Markup]:
         words, heads = self._comparison.words, self._gold.heads

@@ -1,4 +1,5 @@
 import functools
+import itertools
 import random
 import re
 
@@ -9,6 +10,7 @@ from support import SAMPLE, assert_valid_trees, conllu, noise_treebank, run, wor
 import fastparse
 from fastparse import FastparseError, Sentence
 
+TRANSITIONS = ["fast", "beam", "chen-manning2014"]
 GRAPHS = ["crf", "mcdonald2005", "mcdonald2006", "third-order", "pei2015"]
 
 
@@ -37,15 +39,17 @@ def test_confidence_joins_misc_once(write):
     assert re.fullmatch(r"HeadProb=[01]\.\d{3}\|LabelProb=[01]\.\d{3}", second)
 
 
-def test_confidence_changes_no_tree(write):
+@pytest.mark.parametrize("preset", ["crf", *TRANSITIONS])
+def test_confidence_changes_no_tree(write, preset):
     path = write(noise_treebank(50, 1))
-    assert re.sub(r"HeadProb.*", "_", parsed("crf", path, confidence=True)) == parsed("crf", path)
+    assert re.sub(r"HeadProb.*", "_", parsed(preset, path, confidence=True)) == parsed(preset, path)
 
 
+@pytest.mark.parametrize("preset", ["crf", "fast"])
 @pytest.mark.parametrize("dev", [False, True])
-def test_calibration_on_a_real_treebank(treebanks, tmp_path, dev):
+def test_calibration_on_a_real_treebank(treebanks, tmp_path, dev, preset):
     files = {split: treebanks / "vi_vtb" / f"vi_vtb-ud-{split}.conllu" for split in ("train", "dev", "test")}
-    fastparse.train(files["train"], dev=files["dev"] if dev else None, preset="crf").save(tmp_path / "m")
+    fastparse.train(files["train"], dev=files["dev"] if dev else None, preset=preset).save(tmp_path / "m")
     gold = list(fastparse.read(files["test"]))
     found = fastparse.load(tmp_path / "m").parse(gold, confidence=True)
     pairs = [pair for a, b in zip(gold, found, strict=True) for pair in zip(a.words, b.words, strict=True)]
@@ -54,11 +58,18 @@ def test_calibration_on_a_real_treebank(treebanks, tmp_path, dev):
     assert abs(gaps).sum() / len(pairs) < 0.04
 
 
-@pytest.mark.parametrize("flag", ["--confidence", "--keep-arcs"])
-def test_other_models_name_the_presets_that_can(model, flag):
-    result = run("parse", SAMPLE, "-m", model, flag)
-    assert (result.exit_code, result.stdout) == (1, "")
-    assert "preset crf" in result.stderr
+def test_a_model_without_probabilities_names_the_presets_that_have_them(write):
+    with pytest.raises(FastparseError, match=r"preset fast.*preset crf"):
+        parsed("mcdonald2005", write(conllu([0])), confidence=True)
+
+
+def test_the_english_model_doubts_what_is_ambiguous():
+    def least_certain(text):
+        (sentence,) = fastparse.load().parse_text(text, confidence=True)
+        return min(float(re.search("HeadProb=([^|]*)", word.misc)[1]) for word in sentence.words)
+
+    assert least_certain("The dog barked.") > 0.9
+    assert least_certain("I saw the man on the hill with a telescope in the park.") < 0.7
 
 
 @pytest.mark.parametrize("preset", ["fast", "beam", "maxent", "mlp", *GRAPHS])
@@ -83,10 +94,11 @@ def test_the_limits_of_k_best(write):
 
 
 @pytest.mark.parametrize("kbest", [None, 3])
-@pytest.mark.parametrize("preset", GRAPHS)
-def test_given_arcs_are_kept(write, preset, kbest):
+@pytest.mark.parametrize("share", [0, 0.5, 0.85])
+@pytest.mark.parametrize("preset", GRAPHS + TRANSITIONS)
+def test_given_arcs_are_kept(write, preset, kbest, share):
     """The trees are random, so they cross, go against the model, and have labels that it lacks."""
-    given = hidden(noise_treebank(60, 2), 0.5)
+    given = hidden(noise_treebank(60, 2), share)
     text = parsed(preset, write(given), keep_arcs=True, kbest=kbest)
     sources, source = iter(word_rows(given)), []
     for block, rows in zip(text.split("\n\n"), assert_valid_trees(text), strict=False):
@@ -97,9 +109,25 @@ def test_given_arcs_are_kept(write, preset, kbest):
     assert next(sources, None) is None
 
 
-def test_kept_arcs_are_certain():
+@pytest.mark.parametrize("preset", ["fast", "beam"])
+def test_given_arcs_help_with_the_others(treebanks, write, tmp_path, preset):
+    train, dev = (treebanks / "wo_wtb" / f"wo_wtb-ud-{split}.conllu" for split in ("train", "dev"))
+    parser, given = fastparse.train(train, preset=preset, epochs=3), write(hidden(dev.read_text(), 0.5))
+
+    def right_of_the_hidden(keep_arcs):
+        parser.parse_file(given, tmp_path / "parsed", keep_arcs=keep_arcs)
+        files = (itertools.chain(*word_rows(path.read_text())) for path in (given, dev, tmp_path / "parsed"))
+        return np.mean(
+            [gold[6] == found[6] for own, gold, found in zip(*files, strict=True) if own[6] == "_"]
+        )
+
+    assert right_of_the_hidden(keep_arcs=True) > right_of_the_hidden(keep_arcs=False) + 0.03
+
+
+@pytest.mark.parametrize("preset", ["crf", "fast", "beam"])
+def test_kept_arcs_are_certain(preset):
     first, *_ = (
-        trained("crf")
+        trained(preset)
         .parse(Sentence(conllu([3, "_", "_"], ["odd", "_", "_"])), keep_arcs=True, confidence=True)
         .words
     )

@@ -93,6 +93,25 @@ def test_the_report(write, tmp_path):
     assert page.count("<svg") == 2
 
 
+def test_the_report_on_raw_text(write, tmp_path):
+    gold = conllu([2, 0, 2], ["a", "root", "b"], ["Dr.", "Who", "left"], ["PROPN", "PROPN", "VERB"])
+    gold += conllu([0, 1], forms=["geese", "<b>"]).replace("geese\tX\t_\t_", "goose\tX\t_\tNumber=Plur")
+    system = conllu([0, 1], forms=["Dr", "."])
+    system += conllu([0, 3, 1, 3], forms=["Who", "left", "geese", "<b>"], upos=["PRON", "VERB", "X", "X"])
+    page = run("evaluate", write(gold, "gold"), write(system), "--report", "-").stdout
+    cells = [re.findall(r"(?s)<td>(.*?)</td>", row) for row in page.split("<tr>")]
+    rows = [[" ".join(re.sub("<.*?>", "", cell).split()) for cell in row] for row in cells]
+    assert ["left", "1", "Dr. Who left geese &lt;b&gt;"] in rows  # a missed end
+    assert [".", "1", "Dr . Who left geese &lt;b&gt;"] in rows  # an added one
+    starts = [row[:4] for row in rows]
+    assert ["Dr.", "Dr · .", "1", "Dr. Who left geese &lt;b&gt;"] in starts
+    assert ["PROPN", "PRON", "1", "Dr. Who left geese &lt;b&gt;"] in starts
+    assert ["Number", "Plur", "_", "1"] in starts
+    assert ["geese", "goose", "geese", "1"] in starts
+    assert "b of PROPN, attached to a word that the gold sentence lacks: 1" in page
+    assert "<b>" not in page
+
+
 def test_two_systems(write):
     right, wrong = conllu([0, 1]), conllu([2, 0])
     gold, poor, good = (
