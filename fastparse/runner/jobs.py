@@ -1,5 +1,6 @@
 """A model with a user's options: how its input is cut into batches, and how a batch becomes output."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from typing import ClassVar, NamedTuple
@@ -8,10 +9,10 @@ from fastparse.components.component import Layer, Segmenter, Workspace
 from fastparse.components.pipeline import Pipeline
 from fastparse.corpus.batch import Batch, Column
 from fastparse.corpus.brackets import are_brackets, checked_format
-from fastparse.corpus.files import FilePath, display_name
+from fastparse.corpus.files import FilePath, display_name, open_input
 from fastparse.corpus.parses import with_comments
 from fastparse.corpus.plain import read_text, text_blocks
-from fastparse.corpus.reader import composed, read_batches
+from fastparse.corpus.reader import checked_encoding, composed, read_batches
 from fastparse.corpus.stale import first_against_deps, without_earlier_parse
 from fastparse.errors import FastparseError, error_at
 from fastparse.settings.options import Options
@@ -28,6 +29,8 @@ _REFUSALS = {
     "keep_arcs": "a {kind} cannot keep given arcs; use a single model, such as one of the preset fast or crf",
 }
 _OFTEN_EMPTY, _LONG_STRETCH = (Column.FEATS, Column.MISC), 100  # words
+_STARTS_OF_PARSED_TEXT = b"# newpar\n# sent_id = ", b"# sent_id = "
+_RANK_OR_SCORE = re.compile(rb"^# *(?:rank|score) *=", re.MULTILINE)
 
 
 class Output(NamedTuple):
@@ -45,6 +48,7 @@ class Job(ABC):
 
     def __init__(self, pipeline: Pipeline, options: Options) -> None:
         self.pipeline, self.options = pipeline, options
+        checked_encoding(options.encoding)  # or each file of a folder would be blamed for it
         for name in options.requests:
             if name not in pipeline.honours:
                 raise FastparseError(_REFUSALS[name].format(kind=pipeline.parser.kind))
@@ -72,6 +76,13 @@ class Job(ABC):
         """May the output take this input's place?"""
         return not self.options.is_raw
 
+    def may_have_written(self, path: FilePath) -> bool:
+        """False for a file that can only be an input."""
+        if not self.options.is_raw:
+            return True
+        with open_input(path) as stream:
+            return stream.read(100).startswith(_STARTS_OF_PARSED_TEXT)
+
     def parse(self, batch: Batch) -> Output:
         """The work of a worker."""
         workspace = Workspace(self.options)
@@ -81,6 +92,8 @@ class Job(ABC):
             batch = self.pipeline.segment(batch, workspace)
         else:
             batch = composed(without_earlier_parse(batch))
+            if self.options.kbest and _RANK_OR_SCORE.search(batch.given_text()):
+                workspace.warn("ranks", f"{batch.name}: --kbest replaces the comments named rank and score")
         parsed = self.pipeline.annotate(batch, workspace)
         text = self._written(parsed.as_spelled(), workspace)
         return Output(text, batch.n_words, batch.n_sentences, batch.n_fields, workspace.warnings)
@@ -158,6 +171,10 @@ class BracketJob(Job):
 
     def keeps_kind(self, path: FilePath) -> bool:
         return are_brackets([path], self.options.format)
+
+    def may_have_written(self, path: FilePath) -> bool:
+        with open_input(path) as stream:
+            return stream.read(1) == b"("
 
     def _annotated_batches(self, paths: Iterable[FilePath]) -> Iterator[Batch]:
         from fastparse.phrase.tagged import read_tagged
