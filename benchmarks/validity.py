@@ -39,9 +39,8 @@ def main(language: str, treebank: str, model: str | None = None) -> None:
         n_sentences = sum(1 for _ in fastparse.read(parsed))
         found, las = incidents(language, parsed), fastparse.evaluate(treebank, parsed)["LAS"]
     invalid = {each["sentence"] for each in found if each["level"] != "WARNING"}
-    print(
-        f"{100 - 100 * len(invalid) / n_sentences:.2f}% of {n_sentences:,} sentences are valid; LAS {las:.2f}\n"
-    )
+    valid = 100 * (1 - len(invalid) / n_sentences)
+    print(f"{valid:.2f}% of {n_sentences:,} sentences are valid; LAS {las:.2f}\n")
     counts = Counter((each["name"], "warning" if each["level"] == "WARNING" else "error") for each in found)
     print(
         markdown_table(

@@ -97,7 +97,8 @@ cdef class GraphSearch:
                     self.sentence.labels = &labels[rank, first]
                     tree_from_heads(&tree, trees[rank].heads, self.sentence.n, &self.arena)
                     label_tree(self.labeller, &self.sentence, &tree, False,
-                               &of_labels[rank, first] if temperature else NULL, label_temperature, &self.arena)
+                               &of_labels[rank, first] if temperature else NULL, label_temperature,
+                               &self.arena)
 
     def learn(self, Words words):
         cdef Tree gold

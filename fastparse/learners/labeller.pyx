@@ -20,6 +20,7 @@ cdef class Labeller:
     cdef int flush(self, bint learn) except -1 nogil:
         """Write the best label of each queued arc. To `learn`, first teach the gold one that stood there."""
         cdef const float* mask
+        cdef size_t row_bytes = self.scorer.guide.stride * sizeof(float)
         cdef int row, gold
         if self.n_rows == 0:
             return 0
@@ -27,7 +28,7 @@ cdef class Labeller:
         for row in range(self.n_rows):
             mask = &self.masks[self.from_root[row], 0]
             if self.copies[row]:
-                memcpy(self.copies[row], &self.scorer.scores[row, 0], self.scorer.guide.stride * sizeof(float))
+                memcpy(self.copies[row], &self.scorer.scores[row, 0], row_bytes)
             if learn and (gold := self.labels[row][0]) >= 0 and mask[gold] == 0:
                 self.scorer.teach(row, gold, mask)
                 if self.follows_gold:

@@ -37,7 +37,8 @@ cdef class Mender:
     cdef void survey(self, const Sentence* sentence, Word* words) noexcept nogil
     cdef bint is_barred(self, const Word* words, int word, int slot) noexcept nogil
     cdef bint obeys(self, const Word* words, int n) noexcept nogil
-    cdef void lift_from_leaves(self, Sentence* sentence, Word* words, const int32_t* given_heads) noexcept nogil
+    cdef void lift_from_leaves(self, Sentence* sentence, Word* words,
+                               const int32_t* given_heads) noexcept nogil
     cdef bint relabel_one(self, Sentence* sentence, const Word* words, const float* scores,
                           int stride) noexcept nogil
     cdef int best_allowed(self, const Word* words, int word, const float* scores) noexcept nogil

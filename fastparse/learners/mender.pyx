@@ -41,7 +41,7 @@ cdef class Mender:
         """`scores` has a row for each word, with -inf for the labels that it must not get."""
         cdef Arena arena = Arena(NULL, 0, 0)
         cdef Sentence sentence
-        cdef int index
+        cdef int index, first
         if scores.shape[0] != words.attributes.shape[0] or scores.shape[1] != self.slots.shape[0]:
             raise ValueError("the scores do not fit the words and the labels")
         try:
@@ -49,7 +49,8 @@ cdef class Mender:
                 for index in range(words.spans.shape[0]):
                     reuse(&arena)
                     words.load(index, &sentence, &arena)
-                    self.mend(&sentence, &scores[words.spans[index, 0], 0], scores.shape[1], False, NULL, &arena)
+                    first = words.spans[index, 0]
+                    self.mend(&sentence, &scores[first, 0], scores.shape[1], False, NULL, &arena)
         finally:
             free_blocks(arena.block)
 
@@ -110,7 +111,8 @@ cdef class Mender:
             n_barred += self.is_barred(words, word, words[word].slot)
         return n_barred == 0
 
-    cdef void lift_from_leaves(self, Sentence* sentence, Word* words, const int32_t* given_heads) noexcept nogil:
+    cdef void lift_from_leaves(self, Sentence* sentence, Word* words,
+                               const int32_t* given_heads) noexcept nogil:
         """A dependent that a leaf must not have, as an auxiliary's subject, moves to the leaf's head."""
         cdef const Word* leaf
         cdef int word, head
@@ -140,8 +142,10 @@ cdef class Mender:
         """The best label that breaks no rule, or -1."""
         cdef float best_score = -INFINITY
         cdef int label, best = -1
+        cdef bint is_better
         for label in range(self.slots.shape[0]):
-            if scores[label] + self.mask[label] > best_score and not self.is_barred(words, word, self.slots[label]):
+            is_better = scores[label] + self.mask[label] > best_score
+            if is_better and not self.is_barred(words, word, self.slots[label]):
                 best, best_score = label, scores[label]
         return best
 

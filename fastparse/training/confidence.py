@@ -70,7 +70,7 @@ USUAL = Calibration(
 
 
 def _logistic(scores: NDArray[np.float64]) -> NDArray[np.float64]:
-    return (1 + np.tanh(scores / 2)) / 2  # this form cannot overflow
+    return np.asarray((1 + np.tanh(scores / 2)) / 2)  # this form cannot overflow
 
 
 def _regression(cues: Cues, right: NDArray[np.bool_], prior: list[float]) -> list[float]:

@@ -162,7 +162,7 @@ cdef class Beam(Search):
         return scores
 
     cdef float* label_scores(self, const State* state, int n_words) except NULL nogil:
-        """Score the arcs of a derivation again, which costs less than keeping the scores of all the beam's."""
+        """Score the arcs of a derivation again, which costs less than keeping the whole beam's scores."""
         cdef float* scores = self.labeller.room_for_scores(n_words, &self.arena)
         cdef Move* moves = <Move*>take(&self.arena, n_words * sizeof(Move))
         cdef int word

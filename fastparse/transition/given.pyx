@@ -85,7 +85,7 @@ cdef bint can_shift(const Given* given, const State* state) noexcept nogil:
     """
     cdef const Node* node = state.stack
     cdef int word = position(node)
-    while word and not (given.heads[word - 1] >= 0 and given.depth[given.heads[word - 1]] > given.depth[word]):
+    while word and not has_head_below(given, word):
         node = below(node)
         word = position(node)
     cdef int floor = given.depth[word]
@@ -97,6 +97,11 @@ cdef bint can_shift(const Given* given, const State* state) noexcept nogil:
             return False
         word = given.heads[word - 1]
     return word < 0 or given.depth[word] <= floor
+
+
+cdef inline bint has_head_below(const Given* given, int word) noexcept nogil:
+    cdef int head = given.heads[word - 1]
+    return head >= 0 and given.depth[head] > given.depth[word]
 
 
 cdef int impose_heads(const Given* given, int32_t* heads, System system, Arena* arena) except -1 nogil:

@@ -112,7 +112,7 @@ cdef class Greedy(Search):
                 self.teach(row, legal[row])
             else:
                 move.action = <Action>self.actions.best(row, self.masks[legal[row]])
-            if own.label_scores:  # it does no harm to SHIFT or SWAP, and a test for arcs would be mispredicted
+            if own.label_scores:  # SHIFT and SWAP ignore this, and a test for arcs would be mispredicted
                 dependent = position(dependent_of(own.state, move.action))
                 move.label_scores = self.labeller.scores_of(own.label_scores, dependent)
         if learn:

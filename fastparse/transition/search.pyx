@@ -44,6 +44,7 @@ cdef class Search:
             move = moves + i
             if is_arc(move.action):
                 anchor_state(self.labeller.scorer.features, self.labeller.n_rows, move.state)
-                self.labeller.queue_arc(head_of(move.state, move.action), dependent_of(move.state, move.action),
+                self.labeller.queue_arc(head_of(move.state, move.action),
+                                        dependent_of(move.state, move.action),
                                         &move.label, move.label_scores, learn)
         return self.labeller.flush(learn)

@@ -2,7 +2,7 @@
 
 import bisect
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -16,7 +16,7 @@ _KINDS = 15  # of mistake, in one table
 _CONTEXT = 5  # tokens or words on each side
 
 # For each kind of mistake, given by the cells that describe it: the places where it was made.
-Mistakes = Mapping[tuple[str, ...], list[int]]
+Mistakes = dict[tuple[str, ...], list[int]]
 
 
 def text_sections(pairing: Pairing, suffix: str) -> Iterator[Markup]:
@@ -41,7 +41,7 @@ def _sentences(gold: Segmentation, system: Segmentation) -> Iterator[Markup]:
         ("Ends that the system added", found - expected, _Tokens(system)),
     ]
     for title, ends, tokens in kinds:
-        mistakes = defaultdict(list)
+        mistakes: Mistakes = defaultdict(list)
         for end in sorted(ends):
             last = tokens.ending_by(end) - 1
             mistakes[tokens.forms[last],].append(last)
@@ -51,7 +51,8 @@ def _sentences(gold: Segmentation, system: Segmentation) -> Iterator[Markup]:
 def _tokens(gold: Segmentation, system: Segmentation) -> Iterator[Markup]:
     """A mistake spans the text between two neighbouring places where both files end a token."""
     ours, theirs = _Tokens(gold), _Tokens(system)
-    mistakes, start = defaultdict(list), 0
+    mistakes: Mistakes = defaultdict(list)
+    start = 0
     for end in sorted(set(ours.ends) & set(theirs.ends)):
         expected, found = ours.spelled(start, end), theirs.spelled(start, end)
         if expected != found:
@@ -93,7 +94,7 @@ class _Words:
             yield from confusions
 
     def confusions(self, column: Column) -> Iterator[Markup]:
-        mistakes = defaultdict(list)
+        mistakes: Mistakes = defaultdict(list)
         for word, expected, found in self._values(column):
             if expected != found:
                 mistakes[expected, found].append(word)
@@ -111,7 +112,7 @@ class _Words:
         return _commonest("Wrong values of the universal features", header, mistakes, self._forms)
 
     def lemmas(self) -> Iterator[Markup]:
-        mistakes = defaultdict(list)
+        mistakes: Mistakes = defaultdict(list)
         for word, expected, found in self._values(Column.LEMMA):
             if expected not in (found, "_"):  # the official scorer takes any lemma where gold has none
                 mistakes[self._forms[word], expected, found].append(word)

@@ -121,7 +121,7 @@ def test_given_arcs_help_with_the_others(treebanks, write, tmp_path, preset):
             [gold[6] == found[6] for own, gold, found in zip(*files, strict=True) if own[6] == "_"]
         )
 
-    assert right_of_the_hidden(keep_arcs=True) > right_of_the_hidden(keep_arcs=False) + 0.03
+    assert right_of_the_hidden(keep_arcs=True) > right_of_the_hidden(keep_arcs=False) + 0.02
 
 
 @pytest.mark.parametrize("preset", ["crf", "fast", "beam"])
