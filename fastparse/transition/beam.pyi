@@ -7,6 +7,8 @@ from fastparse.learners.scorer import Scorer
 from fastparse.templates.words import Words
 from fastparse.transition.search import Search
 
+N_DOUBTS: int
+
 class Beam(Search):
     def __init__(
         self,
@@ -18,6 +20,13 @@ class Beam(Search):
         relative_to_best: bool,
     ) -> None: ...
     def parse(self, words: Words) -> None: ...
-    def rank(self, words: Words, parses: Parses) -> None: ...
+    def rank(
+        self,
+        words: Words,
+        parses: Parses,
+        doubts: NDArray[np.float32] | None = None,
+        temperature: float = 1,
+        label_temperature: float = 1,
+    ) -> None: ...
     def score(self, words: Words) -> NDArray[np.float64]: ...
     def learn(self, words: Words) -> None: ...
