@@ -50,10 +50,9 @@ class SequenceLabeller(Guided):
             raise ValueError(f"not the labels of a {self.kind}")
 
     def encode(self, batch: Batch) -> NDArray[np.uint32]:
-        values = self.hashed(batch)
-        for column in _looked_up(self.templates):
-            values[:, column] = self.dictionary.look_up(values[:, column])
-        return values
+        attributes = self.templates.attributes
+        tags = {attributes[column]: self.dictionary.lookup for column in _looked_up(self.templates)}
+        return hash_attributes(batch, attributes, self.resources.lookups(attributes) | tags)
 
     def decoder(self, purpose: Purpose = "parse") -> LeftToRight:
         return LeftToRight(

@@ -3,7 +3,7 @@
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from fastparse.corpus.batch cimport FEATS, PADDING, Batch, Text, is_blank, next_entry, trimmed
+from fastparse.corpus.batch cimport FEATS, PADDING, UPOS, Batch, Text, is_blank, next_entry, trimmed
 from fastparse.corpus.characters cimport (
     continues, is_digit, is_letter, is_upper, read_character, straightened, to_lower,
 )
@@ -13,7 +13,7 @@ from fastparse.templates.node cimport UNSET
 import numpy as np
 
 cdef enum:
-    MEMO_BITS = 12
+    MEMO_BITS = 13
     TRANSFORMED_BYTES = 256  # of a longer value, `lower` and `shape` see only the start
     TO_THE_END = 1 << 30
 
@@ -91,6 +91,7 @@ cdef hash_column(Batch batch, int column, const Recipe* recipes, int n_recipes, 
         recipes.transform == AS_IT_IS and not recipes.key_length
         and recipes.start == 0 and recipes.stop == TO_THE_END
     )
+    cdef bint are_tags = UPOS <= column <= FEATS
     cdef uint32_t* row
     cdef const uint32_t* known
     cdef uint64_t whole
@@ -99,30 +100,60 @@ cdef hash_column(Batch batch, int column, const Recipe* recipes, int n_recipes, 
         memset(seen, 0, sizeof(seen))
         for word in range(batch.n_words):
             field = batch.field(word, column)
-            whole = hash_text(field) | 1
             if is_plain:  # the memo would spare nothing, and its misses are hard to predict
-                values[word, recipes.index] = UNSET if is_blank(field) else whole >> 32
+                values[word, recipes.index] = UNSET if is_blank(field) else hash_text(field) >> 32
                 continue
+            if are_tags and batch.is_new(word, column):  # a tagger's choice is quicker to hash than its text
+                whole = (batch.fillings[column].choices[word] + 1) * 0x9E3779B97F4A7C15ULL | 1
+            else:
+                whole = hash_text(field) | 1
             slot = whole >> (64 - MEMO_BITS)
             row = &values[word, 0]
-            if seen[slot] == whole:
+            if seen[slot] != whole:
+                seen[slot], earlier[slot] = whole, word
+                follow_all(recipes, n_recipes, field, keys, column == FEATS, row)
+            elif n_recipes == values.shape[1]:
+                memcpy(row, &values[earlier[slot], 0], n_recipes * sizeof(uint32_t))
+            else:
                 known = &values[earlier[slot], 0]
                 for i in range(n_recipes):
                     row[recipes[i].index] = known[recipes[i].index]
-            else:
-                seen[slot], earlier[slot] = whole, word
-                for i in range(n_recipes):
-                    row[recipes[i].index] = follow(&recipes[i], field, keys, column == FEATS)
+
+
+cdef void follow_all(const Recipe* recipes, int n_recipes, Text text, const char* keys, bint is_set,
+                     uint32_t* row) noexcept nogil:
+    """Most recipes take a slice of the lower case. In ASCII, that is made once, and sliced by bytes."""
+    cdef char buffer[2 * TRANSFORMED_BYTES + PADDING]
+    cdef bint is_simple = not is_set and not is_blank(text) and text.length <= TRANSFORMED_BYTES and is_ascii(text)
+    cdef Text lower = transformed(text, LOWER, buffer) if is_simple else text
+    cdef const Recipe* recipe
+    cdef int i, first, end
+    for i in range(n_recipes):
+        recipe = recipes + i
+        if is_simple and recipe.transform == LOWER and not recipe.key_length:
+            first, end = ascii_offset(lower, recipe.start), ascii_offset(lower, recipe.stop)
+            row[recipe.index] = value_of(recipe, Text(lower.start + first, max(end - first, 0)))
+        else:
+            row[recipe.index] = follow(recipe, text, keys, is_set)
+
+
+cdef inline bint is_ascii(Text text) noexcept nogil:
+    while text.length > 0 and not first_eight(text) & HIGH_BITS:
+        text = Text(text.start + 8, text.length - 8)
+    return text.length <= 0
+
+
+cdef inline int ascii_offset(Text text, int index) noexcept nogil:
+    return min(index, text.length) if index >= 0 else max(text.length + index, 0)
 
 
 cdef uint32_t follow(const Recipe* recipe, Text text, const char* keys, bint is_set) noexcept nogil:
     cdef char buffer[2 * TRANSFORMED_BYTES + PADDING]
     cdef uint32_t total = 0
-    cdef int row
     if recipe.key_length:
         text = look_up(text, Text(keys + recipe.key_start, recipe.key_length))
     if is_blank(text):
-        return UNSET
+        return (<Lookup>recipe.lookup).of_blank if recipe.lookup else UNSET
     if is_set:  # the order of FEATS means nothing
         while text.length > 0:
             total += hash_text(transformed(next_entry(&text), LOWER, buffer)) >> 32
@@ -131,10 +162,15 @@ cdef uint32_t follow(const Recipe* recipe, Text text, const char* keys, bint is_
         text = sliced(text, recipe.start, recipe.stop)
     if recipe.transform != AS_IT_IS:
         text = transformed(text, <Transform>recipe.transform, buffer)
-    if recipe.lookup:
-        row = (<Lookup>recipe.lookup).index.first(hash_text(text))
-        return UNSET if row == NO_ROW else (<Lookup>recipe.lookup).values[row]
-    return hash_text(text) >> 32
+    return value_of(recipe, text)
+
+
+cdef inline uint32_t value_of(const Recipe* recipe, Text text) noexcept nogil:
+    cdef uint64_t hash = hash_text(text)
+    if not recipe.lookup:
+        return hash >> 32
+    cdef int row = (<Lookup>recipe.lookup).index.first(hash)
+    return UNSET if row == NO_ROW else (<Lookup>recipe.lookup).values[row]
 
 
 cdef inline uint64_t first_eight(Text text) noexcept nogil:

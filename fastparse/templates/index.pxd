@@ -12,9 +12,11 @@ cdef class Index:
     cdef uint64_t[::1] slots
     cdef int32_t[::1] following   # for each row, the next one with the same hash, or NO_ROW
     cdef int shift
+    cdef uint64_t known_bits
 
     cdef inline Py_ssize_t slot_of(self, uint64_t hash) noexcept nogil:
         cdef Py_ssize_t slot = hash >> self.shift
+        hash &= self.known_bits
         while self.slots[slot] and (self.slots[slot] ^ hash) >> ROW_BITS:
             slot += 1
         return slot
@@ -28,3 +30,4 @@ cdef class Index:
 cdef class Lookup:
     cdef Index index
     cdef const uint32_t[::1] values
+    cdef uint32_t of_blank

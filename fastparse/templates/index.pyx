@@ -2,6 +2,8 @@
 
 cimport cython
 
+from fastparse.templates.node cimport UNSET
+
 import numpy as np
 
 MAX_ROWS = (1 << ROW_BITS) - 2
@@ -11,7 +13,9 @@ MAX_ROWS = (1 << ROW_BITS) - 2
 cdef class Index:
     """Forty bits of a hash are compared, so a million words let one stranger in a million pass for theirs."""
 
-    def __init__(self, const uint64_t[::1] hashes):
+    def __init__(self, const uint64_t[::1] hashes, int n_bits=64):
+        """Of each hash, the top `n_bits` are known, and the rest are 0."""
+        self.known_bits = ~0ULL << (64 - n_bits)
         if len(hashes) > MAX_ROWS:
             raise ValueError(f"a table of words holds at most {MAX_ROWS:,} rows")
         cdef int row, bits = (2 * len(hashes) + 1).bit_length()
@@ -37,7 +41,7 @@ cdef class Index:
 cdef class Lookup:
     """The values of an attribute that a table gives: one for each row, of which a word's first counts."""
 
-    def __init__(self, Index index, const uint32_t[::1] values):
+    def __init__(self, Index index, const uint32_t[::1] values, uint32_t of_blank=UNSET):
         if len(values) != len(index.following):
             raise ValueError("not a value for each word")
-        self.index, self.values = index, values
+        self.index, self.values, self.of_blank = index, values, of_blank

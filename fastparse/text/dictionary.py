@@ -7,9 +7,11 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from fastparse.templates.index import Index, Lookup
 from fastparse.templates.words import SPECIAL_VALUES
 
 _LEAST_SHARE = 0.08
+_UNSET = SPECIAL_VALUES[2]
 
 
 class Dictionary:
@@ -19,11 +21,12 @@ class Dictionary:
         if entries.dtype != np.uint32 or entries.ndim != 2 or len(entries) != 2:
             raise ValueError("not a dictionary")
         self.entries = entries
-        # Each form has one slot, so a look-up is one step; of two that share one, the later stays.
-        self._shift = 32 - min(entries.shape[1].bit_length() + 5, 24)
-        self._slots = np.zeros(1 << 32 - self._shift, np.int32)
-        self._slots[entries[0] >> self._shift] = np.arange(1, entries.shape[1] + 1)
-        self._forms, self._tags = np.pad(entries, ((0, 0), (1, 0)), constant_values=SPECIAL_VALUES[2])
+        # Format 1 had a table with one form for each value of a hash's first bits. Its models were trained
+        # without the forms that lost their place there, so the later of two still hides the earlier.
+        first_bits = entries[0, ::-1] >> (32 - min(entries.shape[1].bit_length() + 5, 24))
+        forms, tags = entries[:, ::-1][:, np.unique(first_bits, return_index=True)[1]]
+        self._index, self._tags = Index(_widened(forms), 32), np.append(tags, _UNSET)
+        self.lookup = Lookup(self._index, self._tags[:-1], int(self.look_up(np.array([_UNSET]))[0]))
 
     @classmethod
     def of(cls, forms: Iterable[int], tags: Iterable[str]) -> "Dictionary":
@@ -42,6 +45,8 @@ class Dictionary:
         return Dictionary(np.concatenate([other.entries[:, is_new], self.entries], axis=1))
 
     def look_up(self, forms: NDArray[np.uint32]) -> NDArray[np.uint32]:
-        found = self._slots.take(forms >> self._shift)
-        tags: NDArray[np.uint32] = self._tags.take(found * (self._forms.take(found) == forms))
-        return tags
+        return self._tags[self._index.first_rows(_widened(forms.ravel()))].reshape(forms.shape)
+
+
+def _widened(hashes: NDArray[np.uint32]) -> NDArray[np.uint64]:
+    return hashes.astype(np.uint64) << np.uint64(32)
