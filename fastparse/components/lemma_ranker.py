@@ -17,8 +17,8 @@ from fastparse.corpus.treebank import Treebank
 from fastparse.errors import FastparseError
 from fastparse.resources.lexicon import Lexicon, hashed_tags
 from fastparse.settings.options import Options
-from fastparse.templates.atoms import EVIDENCE, template_text
-from fastparse.templates.attributes import lower_hashes
+from fastparse.templates.atoms import EVIDENCE, Attribute, template_text
+from fastparse.templates.attributes import hash_attributes, lower_hashes
 from fastparse.templates.index import Index
 from fastparse.templates.program import Program
 from fastparse.templates.template_set import TemplateSet
@@ -34,10 +34,10 @@ from fastparse.training.loop import Purpose, Task, Trainer, log_counts
 
 
 class Candidates(NamedTuple):
-    """Of some words. `rows` is each candidate's word, with the candidate as its LEMMA."""
+    """Of some words. `spans` has each word's first candidate and their end."""
 
-    rows: Batch
     lemmas: Strings
+    spans: NDArray[np.int32]
     attributes: NDArray[np.uint32]
 
 
@@ -49,13 +49,13 @@ class LemmaRanker(Guided):
     config_class = SequenceConfig
     writes = frozenset([Column.LEMMA])
 
-    scripts: list[str]
+    scripts: dict[str, list[str]]  # each with the UPOS that it is tried for
     memory: Lexicon
 
     def __post_init__(self) -> None:
         super().__post_init__()
         scripts = [Script.named(name) for name in self.scripts]
-        if self.scripts[:1] != [Script().name] or any(
+        if list(self.scripts)[:1] != [Script().name] or any(
             "\t" in each.new_start + each.new_end for each in scripts
         ):
             raise ValueError("not the scripts of a lemmatizer")
@@ -78,16 +78,18 @@ class LemmaRanker(Guided):
     def candidates(
         self, words: Batch, memory: Lexicon, hidden: NDArray[np.bool_] | None = None
     ) -> Candidates:
-        proposer = Proposer(memory, self.resources.lexicon, self._edits, self._by_end)
+        proposer = Proposer(memory, self.resources.lexicon, self._edits, self._by_end, self._script_tags)
         is_hidden = None if hidden is None else hidden.view(np.uint8)
         lemmas, starts, evidence = proposer.propose(words, hashed_tags(words)[:, 0], is_hidden)
-        rows = words.select(np.repeat(np.arange(words.n_words), np.diff(starts)), starts)
-        rows = rows.with_column(Column.LEMMA, lemmas, np.arange(len(lemmas), dtype=np.int32))
-        attributes = self.hashed(rows)
-        for column, attribute in enumerate(self.templates.attributes):
+        owners = np.repeat(np.arange(words.n_words), np.diff(starts))
+        rows = Batch.of_columns(words.name, len(lemmas), {Column.LEMMA: lemmas})
+        attributes, of_lemmas = self.hashed(words).take(owners, axis=0), self._of_lemmas
+        own = hash_attributes(rows, list(of_lemmas.values()), self.resources.lookups(of_lemmas.values()))
+        attributes[:, list(of_lemmas)] = own[:, : len(of_lemmas)]
+        for column, attribute in of_lemmas.items():
             if attribute.transform in EVIDENCE:
                 attributes[:, column] = evidence[:, EVIDENCE.index(attribute.transform)]
-        return Candidates(rows, lemmas, attributes)
+        return Candidates(lemmas, np.stack([starts[:-1], starts[1:]], axis=1), attributes)
 
     def _with_lemmas(self, batch: Batch, options: Options, memory: Lexicon) -> Batch:
         return with_lemmas(
@@ -103,8 +105,8 @@ class LemmaRanker(Guided):
         choices[distinct] = remembered(memory, batch.select(distinct), tags[distinct])
         lines = memory.columns[Column.LEMMA].lines()
         if len(new := distinct[choices[distinct] < 0]):
-            rows, lemmas, attributes = self.candidates(batch.select(new), memory)
-            self.decoder().parse(ranked := Words(attributes, rows.spans))
+            lemmas, spans, attributes = self.candidates(batch.select(new), memory)
+            self.decoder().parse(ranked := Words(attributes, spans))
             choices[new] = len(memory) + np.flatnonzero(ranked.labels)
             lines += lemmas.lines()
         return lines, choices[alike]
@@ -113,9 +115,24 @@ class LemmaRanker(Guided):
         return {"lemmas": Task(Program(self.templates.main, self.templates.attributes), 1)}
 
     @cached_property
+    def _of_lemmas(self) -> dict[int, Attribute]:
+        """The attributes that differ among a word's candidates, by their columns."""
+        return {i: each for i, each in enumerate(self.templates.attributes) if each.column == Column.LEMMA}
+
+    @cached_property
     def _by_end(self) -> Index:
         ends = Strings.of(Script.named(name).old_end for name in self.scripts)
         return Index(lower_hashes(Batch.of_columns("<ends>", len(ends), {Column.FORM: ends}), Column.FORM))
+
+    @cached_property
+    def _script_tags(self) -> NDArray[np.uint64]:
+        """For each script, a bit for each of its UPOS, picked by the top six bits of that tag's hash."""
+        tags = Strings.of(tag for own in self.scripts.values() for tag in own)
+        hashes = hashed_tags(Batch.of_columns("<tags>", len(tags), {Column.UPOS: tags}))[:, 0]
+        owners = np.repeat(np.arange(len(self.scripts)), [len(own) for own in self.scripts.values()])
+        bits = np.zeros(len(self.scripts), np.uint64)
+        np.bitwise_or.at(bits, owners, np.uint64(1) << (hashes >> 26).astype(np.uint64))
+        return bits
 
     @classmethod
     def check_templates(cls, config: Any, templates: TemplateSet) -> None:
@@ -142,10 +159,12 @@ class LemmaRanker(Guided):
         assert isinstance(plan.config, SequenceConfig)
         start = plan.start if isinstance(plan.start, LemmaRanker) else None
         entries = lemma_entries(data.gold.train)
-        scripts = list(dict.fromkeys([*(start.scripts if start else ()), *common_scripts(entries)]))
+        versions, scripts = [data.gold.train, data.predicted.train], dict(start.scripts) if start else {}
+        for name, tags in common_scripts(entries, versions).items():
+            scripts[name] = list(dict.fromkeys([*scripts.get(name, ()), *tags]))
         folds = LemmaFolds(entries, start.memory.entries if start else [])
         model = cls(plan.config, plan.templates, scripts, folds.whole, resources=data.resources)
-        gold = folds.examples(model.candidates, [data.gold.train, data.predicted.train])
+        gold = folds.examples(model.candidates, versions)
         model.facts["data"] = {
             "words": len(model.memory),
             "scripts": len(scripts),
@@ -181,7 +200,7 @@ class LemmaRanker(Guided):
     @classmethod
     def _fields_from(cls, state: State) -> dict[str, Any]:
         texts = {name.removeprefix("memory/"): text for name, text in state.texts.items()}
-        return {"scripts": state.value("scripts", list[str]), "memory": Lexicon(texts)}
+        return {"scripts": state.value("scripts", dict[str, list[str]]), "memory": Lexicon(texts)}
 
 
 class _HeldOutLemmas:

@@ -5,7 +5,7 @@ from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
 from fastparse.learners.guide cimport Guide
-from fastparse.simd.dispatch cimport ROWS, Kernels, chosen_kernels
+from fastparse.simd.dispatch cimport ROWS, chosen_kernels
 
 import numpy as np
 
@@ -13,9 +13,6 @@ import numpy as np
 @cython.final
 cdef class Factors:
     """Each class's parts, as the kernel takes them: their number, then where the scores of each start."""
-
-    cdef readonly int n_parts, n_classes
-    cdef const uint32_t[::1] code
 
     def __init__(self, classes):
         if not len(classes) or not all([len(names) for names in classes]):
@@ -30,14 +27,7 @@ cdef class Factors:
 
 @cython.final
 cdef class Factored(Guide):
-    """One thread's view of a guide whose classes are the parts. With `only_best`, scores are 1 or 0."""
-
-    cdef const Kernels* kernels
-    cdef Guide parts
-    cdef Factors factors
-    cdef bint only_best
-    cdef float[:, ::1] of_parts          # by row
-    cdef float[:, ::1] addends, sums     # with the rows side by side
+    """One thread's view of a guide whose classes are the parts. With `only_best`, it only sets `best`."""
 
     def __init__(self, Guide parts, Factors factors, bint only_best):
         if parts.n_classes != factors.n_parts:
@@ -52,21 +42,16 @@ cdef class Factored(Guide):
         self.parts.bind(extractor)
 
     cdef int score(self, const uint32_t* keys, int n_rows, float* scores) except -1 nogil:
-        cdef uint32_t best[ROWS]
         cdef Py_ssize_t row, i
         self.parts.score(keys, n_rows, &self.of_parts[0, 0])
         for i in range(self.factors.n_parts):
             for row in range(n_rows):
                 self.addends[i, row] = self.of_parts[row, i]
         self.kernels.sum_parts(&self.factors.code[0], self.n_classes, &self.addends[0, 0], &self.sums[0, 0],
-                               best)
-        for row in range(n_rows):
-            if self.only_best:
-                memset(scores, 0, self.n_classes * sizeof(float))
-                scores[best[row]] = 1
-            else:
-                for i in range(self.n_classes):
-                    scores[i] = self.sums[i, row]
+                               self.best)
+        for row in range(0 if self.only_best else n_rows):
+            for i in range(self.n_classes):
+                scores[i] = self.sums[i, row]
             scores += self.stride
         return 0
 

@@ -7,7 +7,14 @@ from fastparse.templates.index import Index
 from fastparse.text.edits import Edits
 
 class Proposer:
-    def __init__(self, treebank: Lexicon, word_list: Lexicon | None, edits: Edits, by_end: Index) -> None: ...
+    def __init__(
+        self,
+        treebank: Lexicon,
+        word_list: Lexicon | None,
+        edits: Edits,
+        by_end: Index,
+        script_tags: NDArray[np.uint64],
+    ) -> None: ...
     def propose(
         self, words: Batch, upos: NDArray[np.uint32], is_hidden: NDArray[np.uint8] | None = None
     ) -> tuple[Strings, NDArray[np.int32], NDArray[np.uint32]]: ...

@@ -27,7 +27,7 @@ cdef enum:
     NO_SCRIPT = -1
     NEIGHBOURS = 2     # on each side of a form, in a sorted table
     LEAST_STEM = 2     # characters
-    MOST_ROWS = 24     # that are looked at, of one form or one lemma
+    MOST_ROWS = 12     # that are looked at, of one form or one lemma
     LONGEST_LEMMA = 2000
 
 cdef enum Pair:  # what a table says of a form with a lemma
@@ -108,14 +108,16 @@ cdef class Proposer:
     cdef Table treebank, word_list   # the list may be None
     cdef Edits edits
     cdef Index by_end
+    cdef const uint64_t[::1] script_tags  # a bit for each UPOS that a script is tried for
     cdef int longest_form, n_candidates
     cdef char[::1] text
     cdef int32_t[::1] bounds, scripts
     cdef uint64_t hashes[ROWS]
 
-    def __init__(self, treebank, word_list, Edits edits, Index by_end):
+    def __init__(self, treebank, word_list, Edits edits, Index by_end, script_tags):
         self.treebank, self.word_list = Table(treebank), Table(word_list) if word_list else None
         self.edits, self.by_end, self.longest_form = edits, by_end, LONGEST_FORM
+        self.script_tags = script_tags
 
     def propose(self, Batch words, const uint32_t[:] upos, const unsigned char[::1] is_hidden=None):
         """The candidates as Strings, where those of each word start, and a row of evidence for each.
@@ -162,7 +164,7 @@ cdef class Proposer:
                 self.add_if_known(word, Text(word.form.start, at), uses_list)
             script = self.by_end.first(hash_lower(Text(word.form.start + at, word.form.length - at)))
             while script != NO_ROW:
-                if script and self.edits.fits(script, word.form):
+                if self.script_tags[script] >> (word.upos >> 26) & 1 and self.edits.fits(script, word.form):
                     self.keep(word, self.edits.apply(script, word.form, self.next_text()), script)
                 script = self.by_end.following[script]
 

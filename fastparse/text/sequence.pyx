@@ -9,6 +9,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t
 
 from fastparse.corpus.batch cimport FORM, Batch, Text
+from fastparse.learners.factored cimport Factored
 from fastparse.learners.scorer cimport Scorer
 from fastparse.simd.dispatch cimport ROWS
 from fastparse.templates.lanes cimport Lane, Lanes
@@ -30,6 +31,7 @@ cdef class LeftToRight:
     cdef const int32_t[:, ::1] tags    # for each of a tagger's labels, the numbers of its UPOS and its XPOS
     cdef const int32_t[::1] only_label  # for each mask, the one label that it allows, or -1
     cdef int restart                   # the label that ends a sentence
+    cdef Factored chooser              # a guide that picks the label itself, where no mask restricts it
     cdef Edits edits
     cdef Batch batch
     cdef Lanes lanes
@@ -44,6 +46,8 @@ cdef class LeftToRight:
         self.scorer, self.masks, self.tags, self.restart = scorer, padded, tags, restart
         self.only_label = np.where((masks == 0).sum(axis=1) == 1, masks.argmax(axis=1), -1).astype(np.int32)
         self.lanes = Lanes()
+        if isinstance(scorer.guide, Factored) and (<Factored>scorer.guide).only_best:
+            self.chooser = scorer.guide
 
     def parse(self, Words words):
         self.open(words, False)
@@ -93,7 +97,8 @@ cdef class LeftToRight:
         for row in range(n_rows):
             lane, at = self.lanes.rows[row], self.cursors[row].at
             mask = &self.masks[lane.sentence.masks[at - 1], 0]
-            label, gold = self.scorer.best(row, mask), lane.sentence.labels[at - 1]
+            label = self.scorer.best(row, mask) if self.chooser is None else <int>self.chooser.best[row]
+            gold = lane.sentence.labels[at - 1]
             if not learn:
                 if self.edits is not None:
                     label = self.fitting(row, label, self.batch.field(lane.first + at - 1, FORM))

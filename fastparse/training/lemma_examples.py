@@ -1,6 +1,6 @@
 """What the lemma ranker learns from a treebank."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
@@ -19,7 +19,7 @@ from fastparse.training.tree_examples import MAX_LABELS
 
 Entry = tuple[str, str, str, str]  # form, lemma, UPOS and FEATS
 _FOLDS = 10
-_LEAST_FORMS = 2
+_LEAST_FORMS, _LEAST_SHARE = 2, 0.005
 
 
 def lemma_entries(treebank: Treebank) -> list[Entry]:
@@ -28,13 +28,29 @@ def lemma_entries(treebank: Treebank) -> list[Entry]:
     return list(zip(forms, lemmas, upos, feats, strict=True))
 
 
-def common_scripts(entries: list[Entry]) -> list[str]:
-    """Those that serve several forms, the commonest first. A single form is better remembered."""
-    pairs = {(form, lemma): None for form, lemma, _, _ in entries if lemma not in ("_", form)}
-    short = [pair for pair in pairs if len("".join(pair).encode()) <= 2 * LONGEST_FORM]
-    counts = Counter(script_between(form, lemma) for form, lemma in short)
-    common = [each for each, count in counts.most_common(MAX_LABELS - 1) if count >= _LEAST_FORMS]
-    return [Script().name, *(script.name for script in common if not script.whole)]
+def common_scripts(entries: list[Entry], versions: Sequence[Treebank]) -> dict[str, list[str]]:
+    """The scripts that are worth trying, the commonest first, each with the UPOS to try it for.
+
+    It must serve several forms, as a single one is better remembered. It must also be right for some share
+    of the words that have its ending, as each candidate costs time.
+    """
+    words = {}
+    for treebank in versions:
+        for (form, lemma, _, _), upos in zip(entries, treebank.column(Column.UPOS), strict=True):
+            if lemma != "_" and len((form + lemma).encode()) <= 2 * LONGEST_FORM:
+                words[form, lemma, upos] = None
+    script_of = {
+        pair: script_between(*pair) for pair in {word[:2]: None for word in words} if pair[0] != pair[1]
+    }
+    n_forms = Counter(script_of.values())
+    right = Counter((script_of[form, lemma], upos) for form, lemma, upos in words if form != lemma)
+    tried = Counter((form.lower()[at:], upos) for form, _, upos in words for at in range(len(form) + 1))
+    tags = defaultdict(list)
+    for (script, upos), count in right.items():
+        if count >= _LEAST_SHARE * tried[script.old_end, upos]:
+            tags[script].append(upos)
+    common = [each for each, count in n_forms.most_common(MAX_LABELS - 1) if count >= _LEAST_FORMS]
+    return {Script().name: []} | {each.name: tags[each] for each in common if tags[each] and not each.whole}
 
 
 class LemmaFolds:
@@ -68,10 +84,12 @@ class LemmaFolds:
             for batch in treebank.batches:
                 for memory, words in self.within(first, batch.n_words):
                     words = self._not_yet_met(batch, words, first, met)
-                    rows, _, own = candidates(batch.select(words), memory, hidden[first + words])
-                    counts = np.diff(rows.starts)
+                    lemmas, own_spans, own = candidates(batch.select(words), memory, hidden[first + words])
+                    counts = np.diff(own_spans)[:, 0]
                     right = np.array([self._entries[first + word][1] for word in words.tolist()], object)
-                    labels.append(np.array(rows.column(Column.LEMMA), object) == np.repeat(right, counts))
+                    labels.append(
+                        np.array(lemmas.lines().decode().split("\n")[:-1], object) == np.repeat(right, counts)
+                    )
                     attributes.append(own)
                     sizes.append(counts)
                 first += batch.n_words

@@ -12,14 +12,17 @@ from fastparse.corpus.batch import Column
 from fastparse.corpus.treebank import Treebank
 from fastparse.learners.factored import Factored, Factors
 from fastparse.learners.guide import Guide
+from fastparse.learners.scorer import Scorer
 from fastparse.sentence import as_batch
 from fastparse.simd.dispatch import available_tiers
 from fastparse.storage.model_file import BUNDLED
+from fastparse.templates.program import Program
 from fastparse.templates.template_set import parse_templates
 from fastparse.templates.words import Words
 from fastparse.text.edits import Edits
 from fastparse.text.repeats import originals
 from fastparse.text.scripts import Script, script_between
+from fastparse.text.sequence import LeftToRight
 from fastparse.training.text_examples import tag_items
 
 CONTRACTED = (
@@ -63,7 +66,10 @@ def test_a_class_scores_the_sum_of_its_parts(monkeypatch, tier):
     factors = Factors([["N", "Sing"], ["N", "Plur"], ["V", "Sing"], ["V"], ["Sing", "V"]])
     keys = np.zeros((33, 1), np.uint32)
     assert Factored(Powers(1, 4), factors, False).predict(keys).tolist() == [[3, 5, 10, 8, 10]] * 33
-    assert Factored(Powers(1, 4), factors, True).predict(keys).tolist() == [[0, 0, 1, 0, 0]] * 33
+    scorer = Scorer(Program([()], []), Factored(Powers(1, 4), factors, True), 0, False)
+    words = Words(keys, [[0, 33]])
+    LeftToRight(scorer, np.zeros((1, 5), np.float32), np.zeros((5, 2), np.int32), -1).parse(words)
+    assert words.labels.tolist() == [2] * 33
 
 
 @pytest.mark.parametrize("taught", ["didn't", "DIDN'T", "Didn\u2019t"])
