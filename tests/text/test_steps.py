@@ -89,7 +89,7 @@ def test_a_repeat_has_the_same_form_and_attributes():
 @pytest.mark.parametrize("templates", ["w.upos", "w.lower[-1:]\nw[-1].upos"])
 def test_repeated_words_get_the_lemmas_that_they_would_get_alone(write, templates):
     own = write(f"@parser lemmatizer\n{templates}", "t.txt")
-    step = fastparse.train(SAMPLE, text=True, templates=own)._pipeline.components[3]
+    step = fastparse.train(SAMPLE, text=True, templates=own)._pipeline.components[4]
     batch = as_batch([*fastparse.read(SAMPLE)] * 2)
     step.decoder().edit(plain := Words(step.encode(batch), batch.spans), step.edits, batch)
     assert plain.labels.any()
@@ -139,7 +139,7 @@ def test_a_model_without_a_tagger_says_so(model):
 def test_own_templates_for_a_step(write):
     own = write("@parser tagger\nw.lower w[-1].upos", "t")
     parser = fastparse.train(SAMPLE, text=True, templates=[own, "graph"], preset="crf")
-    assert len(parser._pipeline.components[2].templates.main) == 1
+    assert len(parser._pipeline.components[3].templates.main) == 1
     assert "HeadProb=" in str(next(parser.parse_text("Otters swim.", confidence=True)))
     assert "w.lower w[-1].upos" in run("templates", "check", own, SAMPLE).stdout
     with pytest.raises(FastparseError, match="for the tagger, which only train --text trains"):
