@@ -1,7 +1,7 @@
 """Proposes lemmas for a word, and finds what speaks for each.
 
-A candidate comes from a table that has the form, from a form that begins alike, from a known lemma that the
-form begins with, or from an edit script that fits. The form itself is always one.
+The candidates are the form itself, its lemmas in the tables, and what the edit scripts make of it. If no table
+has the form with its UPOS, the lemmas of forms that begin alike are added, and those that it begins with.
 """
 
 cimport cython
@@ -28,6 +28,7 @@ cdef enum:
     NEIGHBOURS = 2     # on each side of a form, in a sorted table
     LEAST_STEM = 2     # characters
     MOST_ROWS = 12     # that are looked at, of one form or one lemma
+    MANY_FORMS = 4
     LONGEST_LEMMA = 2000
 
 cdef enum Pair:  # what a table says of a form with a lemma
@@ -90,14 +91,15 @@ cdef class Table:
         cdef int n_forms = 0, row = self.by_lemma.first(hash)
         cdef Lemma found = UNKNOWN_LEMMA
         for _ in range(MOST_ROWS):
-            if row == NO_ROW:
+            if row == NO_ROW or n_forms == MANY_FORMS:
                 break
-            stem_end[0] = max(stem_end[0], shared_start(word.form, self.rows.field(row, FORM)).first_end)
+            if stem_end[0] < word.form.length:
+                stem_end[0] = max(stem_end[0], shared_start(word.form, self.rows.field(row, FORM)).first_end)
             if equal(self.rows.field(row, LEMMA), lemma):
                 found, n_forms = OF_OTHER_UPOS, n_forms + (self.tags[row, 0] == word.upos)
             found, row = max(found, IN_OTHER_CASE), self.by_lemma.following[row]
         if n_forms:
-            return OF_ONE_FORM if n_forms == 1 else OF_FEW_FORMS if n_forms < 4 else OF_MANY_FORMS
+            return OF_ONE_FORM if n_forms == 1 else OF_FEW_FORMS if n_forms < MANY_FORMS else OF_MANY_FORMS
         return found
 
 
@@ -152,15 +154,16 @@ cdef class Proposer:
         self.add(word, word.form, 0)
         if word.form.length > self.longest_form:
             return
-        self.add_lemmas_of_form(word, self.treebank)
+        cdef bint is_known = self.add_lemmas_of_form(word, self.treebank)
         if uses_list:
-            self.add_lemmas_of_form(word, self.word_list)
-        self.add_lemmas_of_neighbours(word, self.treebank)
+            is_known |= self.add_lemmas_of_form(word, self.word_list)
+        if not is_known:
+            self.add_lemmas_of_neighbours(word, self.treebank)
         cdef int script, at
         for at in range(word.form.length + 1):
             if at < word.form.length and continues(word.form.start[at]):
                 continue
-            if at >= LEAST_STEM and at < word.form.length:
+            if LEAST_STEM <= at < word.form.length and not is_known:
                 self.add_if_known(word, Text(word.form.start, at), uses_list)
             script = self.by_end.first(hash_lower(Text(word.form.start + at, word.form.length - at)))
             while script != NO_ROW:
@@ -168,13 +171,17 @@ cdef class Proposer:
                     self.keep(word, self.edits.apply(script, word.form, self.next_text()), script)
                 script = self.by_end.following[script]
 
-    cdef void add_lemmas_of_form(self, const Word* word, Table table) noexcept nogil:
+    cdef bint add_lemmas_of_form(self, const Word* word, Table table) noexcept nogil:
+        """True if the table gives the form a lemma with the word's own UPOS."""
         cdef int row = table.by_form.first(hash_lower(word.form))
+        cdef bint is_known = False
         for _ in range(MOST_ROWS):
             if row == NO_ROW:
-                return
+                break
             self.add_lemma_of_row(word, table, row)
+            is_known |= table.tags[row, 0] == word.upos and not is_blank(table.rows.field(row, LEMMA))
             row = table.by_form.following[row]
+        return is_known
 
     cdef void add_lemmas_of_neighbours(self, const Word* word, Table table) noexcept nogil:
         cdef int row, place = table.place_of(word.form)

@@ -34,7 +34,7 @@ def common_scripts(entries: list[Entry], versions: Sequence[Treebank]) -> dict[s
     It must serve several forms, as a single one is better remembered. It must also be right for some share
     of the words that have its ending, as each candidate costs time.
     """
-    words = {}
+    words: dict[tuple[str, str, str], None] = {}
     for treebank in versions:
         for (form, lemma, _, _), upos in zip(entries, treebank.column(Column.UPOS), strict=True):
             if lemma != "_" and len((form + lemma).encode()) <= 2 * LONGEST_FORM:
