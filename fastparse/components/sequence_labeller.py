@@ -143,7 +143,11 @@ class SequenceLabeller(Guided):
                 others = Dictionary.of(forms[:first] + forms[end:], tags[:first] + tags[end:])
                 rows = slice(int(low * len(attributes)), int(high * len(attributes)))
                 attributes[rows, columns] = others.look_up(attributes[rows, columns])
-        return Gold(attributes, items.spans, labels=items.indices(self.labels), masks=items.masks)
+        return Gold(attributes, items.spans, labels=items.indices(self.labels), masks=self.mask_rows(items))
+
+    def mask_rows(self, items: Items) -> NDArray[np.int32] | None:
+        """For each item, the row of `_masks` that says which labels it may get."""
+        return items.masks
 
     # Storage
 
@@ -169,10 +173,11 @@ class _HeldOutItems:
     def __init__(self, model: SequenceLabeller, items: Items) -> None:
         self._attributes = np.concatenate([model.encode(batch) for batch in items.batches])
         self._items, self._right = items, items.indices(model.labels)
+        self._masks = model.mask_rows(items)
         self._known = np.array([answer is not None for answer in items.answers])
 
     def scores(self, model: SequenceLabeller) -> dict[str, float]:
-        model.decoder().parse(words := Words(self._attributes, self._items.spans, masks=self._items.masks))
+        model.decoder().parse(words := Words(self._attributes, self._items.spans, masks=self._masks))
         right = words.labels == self._right
         return {"accuracy": 100 * float(right[self._known].sum() / max(self._known.sum(), 1))}
 

@@ -19,7 +19,6 @@ from fastparse.templates.template_set import TemplateSet
 from fastparse.templates.words import Words
 from fastparse.text.dictionary import Dictionary
 from fastparse.text.spelling import in_plain_spelling
-from fastparse.training.loop import Gold
 from fastparse.training.text_examples import Items, token_items
 
 
@@ -56,9 +55,8 @@ class Splitter(Editor):
         masks[1, 1:] = -np.inf
         return masks
 
-    def _gold(self, items: Items, treebank: Treebank, is_new: bool = True) -> Gold:
-        masks = np.concatenate([self.edits.hopeless(batch) for batch in items.batches])
-        return super()._gold(items._replace(masks=masks), treebank, is_new)
+    def mask_rows(self, items: Items) -> NDArray[np.int32]:
+        return np.concatenate([self.edits.hopeless(batch) for batch in items.batches])
 
     def _has_sound_labels(self) -> bool:
         return 1 not in self._words_made()

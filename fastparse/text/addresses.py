@@ -1,4 +1,4 @@
-"""Finds URLs (RFC 3986), e-mail addresses (RFC 5322) and bare domain names (RFC 1035)."""
+"""Finds URLs (RFC 3986), e-mail addresses (RFC 5322), bare domain names (RFC 1035) and the names of files."""
 
 import bisect
 import re
@@ -22,6 +22,7 @@ _ADDRESS = re.compile(
 _GENERIC_DOMAINS = frozenset(
     ["com", "org", "net", "edu", "gov", "mil", "int", "info", "biz", "app", "dev", "xyz"]
 )
+_SECOND_LEVELS = _GENERIC_DOMAINS | {"co", "ac"}
 _NEVER_LAST = ".,;:!?'*(["
 _OPENER_OF = {")": "(", "]": "["}
 _LONGEST_STRETCH = 2000  # pieces
@@ -30,20 +31,22 @@ _LONGEST_STRETCH = 2000  # pieces
 def keep_addresses(choices: Choices) -> None:
     """Make a token of each."""
     pieces = choices.pieces
-    all_starts, all_ends = pieces.starts, pieces.ends
+    starts, ends = pieces.starts, pieces.ends
     for first, last in choices.possible_addresses():
-        if last - first > _LONGEST_STRETCH:
-            continue
-        starts, start = all_starts[first : last + 1].tolist(), int(all_starts[first])
-        text = pieces.text[start : all_ends[last]].decode()
+        if last - first <= _LONGEST_STRETCH:
+            text = pieces.text[starts[first] : ends[last]].decode()
+            _keep_in_stretch(choices, text, first, starts[first : last + 1].tolist())
 
-        def piece_at(index: int) -> int:
-            return first + bisect.bisect(starts, start + len(text[:index].encode())) - 1  # noqa: B023
 
-        for match in _ADDRESS.finditer(text):
-            is_bare = not (match["url"] or match["mailbox"])
-            if is_bare and not _is_domain(match, choices.is_common(piece_at(match.start("top")))):
-                continue
+def _keep_in_stretch(choices: Choices, text: str, first: int, starts: list[int]) -> None:
+    """`text` has no blank. `first` is its first piece, and `starts` are the bytes where its pieces start."""
+
+    def piece_at(index: int) -> int:
+        return first + bisect.bisect(starts, starts[0] + len(text[:index].encode())) - 1
+
+    for match in _ADDRESS.finditer(text):
+        is_bare = not (match["url"] or match["mailbox"])
+        if not is_bare or _is_domain(match, choices.is_common(piece_at(match.start("top")))):
             end = match.start() + len(_without_punctuation(match[0]))
             choices.make_token(piece_at(match.start()), piece_at(end - 1))
 
@@ -53,12 +56,12 @@ def _is_domain(match: re.Match[str], ends_in_common_word: bool) -> bool:
     *labels, top = match["host"].lower().split(".")
     if top in _GENERIC_DOMAINS:
         return True
-    if len(top) != len("uk"):
-        return bool(match["path"]) and not ends_in_common_word
-    if match["path"] or (labels[1:] and labels[-1] in _GENERIC_DOMAINS | {"co", "ac"}):
+    if len(top) == len("uk") and (match["path"] or (labels[1:] and labels[-1] in _SECOND_LEVELS)):
         return True
+    # A country's code and a file's extension are short, and are not words.
     is_name = len(labels[0]) > len("uk") and not labels[-1].isdigit()
-    return is_name and match["top"].islower() and not ends_in_common_word
+    is_ending = match["top"].islower() and (len(top) <= len("html") or bool(match["path"]))
+    return is_name and is_ending and not ends_in_common_word
 
 
 def _without_punctuation(address: str) -> str:

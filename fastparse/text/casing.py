@@ -11,6 +11,7 @@ _LONGEST_ACRONYM = 3  # of unknown words
 # A name that is taken for a common word costs less than the reverse, so lower case counts for more.
 _WEIGHT_OF_LOWER_CASE = 3
 _USES_FOR_A_ROW = 3  # what a word list's spelling counts for
+_DOTTED_I = "\N{LATIN CAPITAL LETTER I WITH DOT ABOVE}"  # which str.lower makes two characters of
 
 
 class Casing:
@@ -27,7 +28,7 @@ class Casing:
         for key, seen in counts.items():
             if listed.get(key, "").islower():
                 seen[listed[key]] += _USES_FOR_A_ROW
-            usual.append(max(seen, key=lambda form: seen[form] * _weight(form)))
+            usual.append(_usual_spelling(seen))
         # The words that were seen only once are the most like those that were never seen.
         rare = [next(iter(seen)) for key, seen in counts.items() if seen.total() == 1 and key not in listed]
         n_names = sum(form[0].isupper() for form in rare)
@@ -57,15 +58,12 @@ class Casing:
         }
 
 
-_DOTTED_I = "\N{LATIN CAPITAL LETTER I WITH DOT ABOVE}"  # which str.lower makes two characters of
-
-
 def _key(form: str) -> str:
     return form.upper().replace(_DOTTED_I, "I")
 
 
-def _weight(form: str) -> int:
-    return _WEIGHT_OF_LOWER_CASE if form.islower() else 1
+def _usual_spelling(seen: Counter[str]) -> str:
+    return max(seen, key=lambda form: seen[form] * (_WEIGHT_OF_LOWER_CASE if form.islower() else 1))
 
 
 def _count_spellings(sentences: Iterable[Sequence[str]]) -> dict[str, Counter[str]]:

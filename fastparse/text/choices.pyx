@@ -13,8 +13,8 @@ from fastparse.text.known cimport (
 )
 from fastparse.text.pieces cimport BLANK_LINE, NOTHING, SPACE, Pieces
 from fastparse.text.sorts cimport (
-    BULLET, CAPITAL, CLOSING, ELLIPSIS, EMOJI, NUMERAL, OPENING, QUOTE, REST, SMALL, TERMINAL, is_alphabetic,
-    is_alphanumeric, sort_of,
+    BULLET, CAPITAL, CLOSING, CURRENCY, ELLIPSIS, EMOJI, NUMERAL, OPENING, QUOTE, REST, SMALL, TERMINAL,
+    is_alphabetic, is_alphanumeric, sort_of,
 )
 
 import numpy as np
@@ -124,8 +124,11 @@ cdef class Choices:
                 if piece.character == c'.' or self.n_bytes(i + 1) == 3 >= self.n_bytes(i - 1):
                     narrow(piece - 1, JOINS)
                     narrow(piece, JOINS)
-            elif piece.character == c'.' and (piece - 1).gap != NOTHING:
+            elif piece.character == c'.' and ((piece - 1).gap != NOTHING or (piece - 1).sort == OPENING):
+                narrow(piece - 1, ENDS)
                 narrow(piece, JOINS)
+            if piece[2].sort == CLOSING:
+                narrow(piece + 1, ENDS)
 
     def join_ellipses(self):
         """A run of three or more dots is one token."""
@@ -139,7 +142,7 @@ cdef class Choices:
             first = last + 1
 
     def part_signs(self):
-        """An emoji is a token. An ellipsis, a long dash, a bullet or a double quote stands apart."""
+        """An emoji is a token. An ellipsis, a long dash, a bullet or a rarer sign stands apart."""
         cdef Piece* piece
         cdef int i
         for i in range(self.n):
@@ -147,7 +150,7 @@ cdef class Choices:
             if piece.sort == EMOJI:
                 make_token(piece, piece)
             elif piece.sort in (ELLIPSIS, BULLET) or piece.character == EM_DASH or (
-                piece.sort == QUOTE and piece.character >= 0x80
+                piece.sort in (QUOTE, CURRENCY) and piece.character >= 0x80
             ):
                 if (piece - 1).character != piece.character:
                     narrow(piece - 1, ENDS)
@@ -222,6 +225,9 @@ cdef class Choices:
             if is_alphabetic(letter[2].sort) and not may_end_after(letter + 1):
                 narrow(letter, JOINS)
                 narrow(letter + 1, WITHIN_SENTENCE)
+            elif letter[1].gap != NOTHING and is_opener(letter + 2):  # "vitamin C. It", "the U.S. It"
+                narrow(letter, JOINS if has_company else ENDS_TOKEN)
+                narrow(letter + 1, ENDS_SENTENCE)
 
     def keep_closers(self):
         """A sentence does not start with a comma or a stop, nor with what closes a bracket or a quote."""
@@ -232,15 +238,37 @@ cdef class Choices:
             if closes_something(piece):
                 narrow(piece - 1, WITHIN_SENTENCE)
 
+    def keep_footnotes(self):
+        """The mark of a note belongs to the sentence whose stop it touches, as in "so.[5]" and "so.5 It"."""
+        cdef Piece* stop
+        cdef Piece* last
+        cdef int i
+        for i in range(self.n):
+            stop = self.row + i
+            if stop.sort != TERMINAL or stop.gap != NOTHING or not stop.allowed & ENDS_TOKEN:
+                continue
+            last = stop
+            while is_bracketed_number(last + 1) and last.gap == NOTHING:
+                last += 3
+            if stop[1].sort == NUMERAL and (stop - 1).sort == SMALL and (stop - 1).gap == NOTHING:
+                if not (stop - 1).is_single and is_opener(stop + 2):
+                    last = stop + 1
+            if last > stop and last.gap != NOTHING and last[1].sort == CAPITAL:
+                narrow(stop - 1, ENDS_TOKEN)
+                while stop < last:
+                    narrow(stop, ENDS_TOKEN)
+                    stop += 1
+                narrow(last, ENDS_SENTENCE)
+
     def keep_small_words(self):
         """Only punctuation can end a sentence before a word in lower case."""
         cdef Piece* piece
+        cdef Piece* last
         cdef int i
         for i in range(self.n):
             piece = self.row + i
-            if piece[1].sort == SMALL and (is_alphanumeric(piece.sort) or piece.character == c',' or (
-                piece.sort in (CLOSING, QUOTE) and is_alphanumeric((piece - 1).sort)
-            )):
+            last = piece - 1 if piece.sort in (CLOSING, QUOTE) else piece
+            if piece[1].sort == SMALL and (is_alphanumeric(last.sort) or last.character == c','):
                 narrow(piece, WITHIN_SENTENCE)
 
     def keep_speech_tags(self):
@@ -310,6 +338,10 @@ cdef inline bint is_opener(const Piece* piece) noexcept nogil:
 
 cdef inline bint is_closing_quote(const Piece* piece) noexcept nogil:
     return piece.sort == QUOTE and (piece.gap != NOTHING or piece[1].sort in (QUOTE, CLOSING, TERMINAL))
+
+
+cdef inline bint is_bracketed_number(const Piece* piece) noexcept nogil:
+    return piece.character == c'[' and piece[1].sort == NUMERAL and piece[2].character == c']'
 
 
 cdef inline bint closes_something(const Piece* piece) noexcept nogil:

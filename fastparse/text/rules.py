@@ -24,6 +24,7 @@ _AFTER_USER: dict[str, Rule] = {
     "initials": Choices.keep_initials,
     "closers": Choices.keep_closers,
     "speech tags": Choices.keep_speech_tags,
+    "footnotes": Choices.keep_footnotes,
     "small words": Choices.keep_small_words,
     "openers": Choices.part_sentences,
 }
