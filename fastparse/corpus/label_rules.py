@@ -34,7 +34,7 @@ class LabelRules:
     labels: list[str]
     tags: list[str]
     tag_feature: str
-    leaves: list[str]  # the labels whose words hardly ever have a dependent
+    leaves: list[str]  # the labels whose words hardly ever have a dependent; `below` has their rules
     barred: Tables
 
     def __post_init__(self) -> None:

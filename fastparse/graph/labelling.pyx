@@ -77,12 +77,11 @@ cdef int start(Labeller labeller, Labelling* own, Sentence* sentence, const Tree
 
 
 cdef int mend(Labeller labeller, Labelling* own, Arena* arena) except -1 nogil:
-    """Only labels change, so that the tree stays the one that the search scored."""
     if labeller.mender is None:
         return 0
     cdef Sentence labelled = own.sentence[0]
     labelled.heads = own.tree.head + 1
-    return labeller.mender.mend(&labelled, own.scores, labeller.scorer.guide.stride, False, NULL, arena)
+    return labeller.mender.mend(&labelled, own.scores, labeller.scorer.guide.stride, arena)
 
 
 cdef int step(Labeller labeller, Labelling* rows, int n_rows, bint learn) except -1 nogil:

@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 from fastparse.templates.arena cimport Arena
 from fastparse.templates.words cimport Sentence
@@ -23,22 +23,17 @@ cdef class Mender:
     cdef const uint32_t[::1] tag_hashes   # a hash table, with the tags' slots beside it
     cdef const uint8_t[::1] tag_slots
     cdef int upos_column, feature_column
-    cdef uint64_t leaves
     # The sets of barred labels, as in corpus.label_rules.Tables.
     cdef uint64_t on_tag[SLOTS]
     cdef uint64_t on_side[2]
-    cdef uint64_t below[SLOTS]
-    cdef uint64_t below_tagged[SLOTS][SLOTS]   # with all that `below` has
+    cdef uint64_t below[SLOTS][SLOTS]   # `below` and `below_tagged` together
     cdef uint64_t beside[SLOTS]
 
-    cdef int mend(self, Sentence* sentence, const float* scores, int stride, bint may_lift,
-                  const int32_t* given_heads, Arena* arena) except -1 nogil
+    cdef int mend(self, Sentence* sentence, const float* scores, int stride, Arena* arena) except -1 nogil
     cdef int tag_of(self, const uint32_t* attributes) noexcept nogil
     cdef void survey(self, const Sentence* sentence, Word* words) noexcept nogil
     cdef bint is_barred(self, const Word* words, int word, int slot) noexcept nogil
     cdef bint obeys(self, const Word* words, int n) noexcept nogil
-    cdef void lift_from_leaves(self, Sentence* sentence, Word* words,
-                               const int32_t* given_heads) noexcept nogil
     cdef bint relabel_one(self, Sentence* sentence, const Word* words, const float* scores,
                           int stride) noexcept nogil
     cdef int best_allowed(self, const Word* words, int word, const float* scores) noexcept nogil

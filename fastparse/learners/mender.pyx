@@ -2,6 +2,7 @@
 
 Of two subjects, the one whose next best label is the better gives way. That can only be judged once both
 have their scores, so the rules apply after the search. Most trees obey them, and are only looked over.
+No head changes: moving the dependents of a leaf to its head loses more right arcs than it gains.
 """
 
 cimport cython
@@ -31,11 +32,10 @@ cdef class Mender:
         self.mask = label_set.masks[0]
         self.tag_hashes, self.tag_slots = hash_table(tag_hashes)
         self.upos_column, self.feature_column = upos_column, feature_column
-        self.leaves = sum(1 << slots[label] for label in set(rules.leaves))
         barred = rules.barred
         self.on_tag, self.on_side = as_sets(barred.on_tag).tolist(), as_sets(barred.on_side)[1:3].tolist()
-        self.below, self.beside = as_sets(barred.below).tolist(), as_sets(barred.beside).tolist()
-        self.below_tagged = (as_sets(barred.below_tagged) | as_sets(barred.below)[:, None]).tolist()
+        self.beside = as_sets(barred.beside).tolist()
+        self.below = (as_sets(barred.below_tagged) | as_sets(barred.below)[:, None]).tolist()
 
     def mend_labels(self, Words words, const float[:, ::1] scores):
         """`scores` has a row for each word, with -inf for the labels that it must not get."""
@@ -50,13 +50,12 @@ cdef class Mender:
                     reuse(&arena)
                     words.load(index, &sentence, &arena)
                     first = words.spans[index, 0]
-                    self.mend(&sentence, &scores[first, 0], scores.shape[1], False, NULL, &arena)
+                    self.mend(&sentence, &scores[first, 0], scores.shape[1], &arena)
         finally:
             free_blocks(arena.block)
 
-    cdef int mend(self, Sentence* sentence, const float* scores, int stride, bint may_lift,
-                  const int32_t* given_heads, Arena* arena) except -1 nogil:
-        """`scores` has a row of label scores for each word. `given_heads`, which stay, may be NULL."""
+    cdef int mend(self, Sentence* sentence, const float* scores, int stride, Arena* arena) except -1 nogil:
+        """`scores` has a row of label scores for each word."""
         if sentence.n > LONGEST_MENDED:
             return 0
         cdef Word* words = <Word*>take(arena, (sentence.n + 1) * sizeof(Word))
@@ -67,9 +66,6 @@ cdef class Mender:
         self.survey(sentence, words)
         if self.obeys(words, sentence.n):
             return 0
-        if may_lift:
-            self.lift_from_leaves(sentence, words, given_heads)
-            self.survey(sentence, words)
         while self.relabel_one(sentence, words, scores, stride):  # each turn leaves fewer broken rules
             self.survey(sentence, words)
         return 0
@@ -100,9 +96,9 @@ cdef class Mender:
         cdef const Word* head = words + own.head
         cdef uint64_t siblings = (head.once & ~only(own.slot)) | head.twice
         cdef uint64_t barred_here = (self.on_tag[own.tag] | self.on_side[word > own.head]
-                                     | self.below_tagged[head.slot][head.tag])
+                                     | self.below[head.slot][head.tag])
         cdef uint64_t clashes = ((barred_here & only(slot)) | (self.beside[slot] & siblings)
-                                 | (self.below_tagged[slot][own.tag] & own.once))
+                                 | (self.below[slot][own.tag] & own.once))
         return (clashes != 0) & (own.head != 0)
 
     cdef inline bint obeys(self, const Word* words, int n) noexcept nogil:
@@ -110,17 +106,6 @@ cdef class Mender:
         for word in range(1, n + 1):
             n_barred += self.is_barred(words, word, words[word].slot)
         return n_barred == 0
-
-    cdef void lift_from_leaves(self, Sentence* sentence, Word* words,
-                               const int32_t* given_heads) noexcept nogil:
-        """A dependent that a leaf must not have, as an auxiliary's subject, moves to the leaf's head."""
-        cdef const Word* leaf
-        cdef int word, head
-        for word in range(1, sentence.n + 1):
-            head = sentence.heads[word - 1]
-            leaf = words + head
-            if self.leaves & only(leaf.slot) and self.below[leaf.slot] & only(words[word].slot):
-                lift(sentence, word, given_heads)
 
     cdef bint relabel_one(self, Sentence* sentence, const Word* words, const float* scores,
                           int stride) noexcept nogil:
@@ -152,20 +137,6 @@ cdef class Mender:
 
 cdef inline uint64_t only(int slot) noexcept nogil:
     return 1ULL << slot
-
-
-cdef void lift(Sentence* sentence, int word, const int32_t* given_heads) noexcept nogil:
-    """Move a word to its head's head. Its siblings further out go with it, or their arcs would cross its."""
-    cdef int head = sentence.heads[word - 1], new_head = sentence.heads[head - 1], other
-    cdef int first = 1 if word < head else word, last = word if word < head else sentence.n
-    if new_head == 0:
-        return
-    for other in range(first, last + 1):
-        if given_heads and given_heads[other - 1] == head:
-            return
-    for other in range(first, last + 1):
-        if sentence.heads[other - 1] == head:
-            sentence.heads[other - 1] = new_head
 
 
 cdef as_sets(table):

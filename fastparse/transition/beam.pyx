@@ -157,8 +157,7 @@ cdef class Beam(Search):
             elif self.given.heads:  # the word may have moved to the root, or away from it
                 sentence.labels[word - 1] = self.labeller.best_label(own, sentence.heads[word - 1] == 0)
         if self.labeller.mender is not None:
-            self.labeller.mender.mend(sentence, scores, self.labeller.scorer.guide.stride, True,
-                                      self.given.heads, &self.arena)
+            self.labeller.mender.mend(sentence, scores, self.labeller.scorer.guide.stride, &self.arena)
         return scores
 
     cdef float* label_scores(self, const State* state, int n_words) except NULL nogil:
@@ -409,7 +408,7 @@ cdef class Beam(Search):
 
 
 cdef bint repeats_a_tree(const int32_t* heads, Py_ssize_t stride, int rank, int n_words) noexcept nogil:
-    """Mending, or imposing given arcs, can make a tree the same as one of a better rank."""
+    """Imposing given arcs can make a tree the same as one of a better rank."""
     cdef int better
     for better in range(rank):
         if memcmp(heads + better * stride, heads + rank * stride, n_words * sizeof(int32_t)) == 0:

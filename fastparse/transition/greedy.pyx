@@ -89,7 +89,7 @@ cdef class Greedy(Search):
             write_tree(self.finished, &own.lane.sentence)
         if own.label_scores:
             self.labeller.mender.mend(&own.lane.sentence, own.label_scores, self.labeller.scorer.guide.stride,
-                                      True, NULL, &own.lane.arena)
+                                      &own.lane.arena)
         return 0
 
     cdef int step(self, int n_rows, bint learn) except -1 nogil:

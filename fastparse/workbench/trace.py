@@ -95,7 +95,7 @@ def _of_transition_parser(sentence: Batch, model: TransitionParser, explain: boo
         sentence, labels, ((step[0], reasons_for(*step) if explain else []) for step in steps)
     )
     forms = ["ROOT", *sentence.column(Column.FORM)]
-    for word in np.flatnonzero((mended.heads != words.heads) | (mended.labels != words.labels)).tolist():
+    for word in np.flatnonzero(mended.labels != words.labels).tolist():
         arc = f"{names[mended.labels[word]]}({forms[mended.heads[word]]} → {forms[word + 1]})"
         yield _Row(["", "mended", "", "", arc], [])
 

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import random
+import re
 
 import numpy as np
 import pytest
@@ -128,7 +129,7 @@ def test_parsers_keep_to_the_rules_in_strange_sentences(path, write, tmp_path, p
         parser = fastparse.train(path, preset=preset, epochs=2, hyperparameters={"rules": rules})
         parser.parse_file(strange, tmp_path / "parsed")
         broken[rules] = broken_rules((tmp_path / "parsed").read_text())
-    assert broken[1] < broken[0] / 2  # where only labels change, some trees cannot be mended
+    assert broken[1] < broken[0] / 2  # only labels change, so some trees cannot be mended
 
 
 def test_given_arcs_stand_against_the_rules(ruled, path):
@@ -164,3 +165,12 @@ def test_unsound_rules_are_refused(ruled):
     for change in changes:
         with pytest.raises(ValueError, match=r"rules|beside"):
             dataclasses.replace(rules, **change)
+
+
+def test_a_trace_shows_what_was_mended(ruled, path, write):
+    nouns = write(clause(*[("NOUN", "_"), ("AUX", "_")] * 3))
+    model = path.with_suffix(".model")
+    (rows,) = word_rows(run("parse", nouns, "-m", model).stdout)
+    arcs = re.findall(r"mended +(\S+)\(", run("trace", nouns, "-m", model).stdout)
+    assert arcs
+    assert set(arcs) <= {row[7] for row in rows}
