@@ -68,7 +68,7 @@ cdef class Batch:
 
     @staticmethod
     def of_columns(str name, int n_words, columns):
-        """A table of words with no text of its own. `columns` has Strings for some, with one for each word."""
+        """A table of words without a text. `columns` has Strings for some, with one for each word."""
         text, fields = np.zeros(<int>PADDING, np.int8), np.arange(N_COLUMNS + 1, dtype=np.int32)
         cdef Batch batch = Batch(name, text, np.tile(fields, (n_words, 1)), np.zeros(2, np.int32),
                                  np.int32([0, n_words]), np.zeros(n_words, np.int64), N_COLUMNS)

@@ -47,13 +47,15 @@ def rows_with_lemmas(lexicon, Batch words, const uint32_t[:, ::1] tags):
     cdef const int32_t[::1] firsts = listed_rows(lexicon, words)
     cdef int32_t[::1] found = np.full(words.n_words, NO_ROW, np.int32)
     cdef int word, row, merit, best
-    cdef bint has_upos, has_feats
+    cdef bint has_upos, has_feats, upos_fits
     with nogil:
         for word in range(words.n_words):
             row, best = firsts[word], -1
             while 0 <= row < rows.n_words and is_same(rows.field(row, FORM), rows.field(firsts[word], FORM)):
-                has_upos, has_feats = not is_blank(rows.field(row, UPOS)), not is_blank(rows.field(row, FEATS))
-                if not is_blank(rows.field(row, LEMMA)) and (not has_upos or listed_tags[row, 0] == tags[word, 0]):
+                has_upos = not is_blank(rows.field(row, UPOS))
+                has_feats = not is_blank(rows.field(row, FEATS))
+                upos_fits = not has_upos or listed_tags[row, 0] == tags[word, 0]
+                if upos_fits and not is_blank(rows.field(row, LEMMA)):
                     merit = 8 * has_upos + is_same(rows.field(row, LEMMA), words.field(word, LEMMA))
                     merit += 4 * (listed_tags[row, 1] == tags[word, 1]) if has_feats else 2
                     if merit > best:

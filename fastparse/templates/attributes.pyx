@@ -124,7 +124,8 @@ cdef void follow_all(const Recipe* recipes, int n_recipes, Text text, const char
                      uint32_t* row) noexcept nogil:
     """Most recipes take a slice of the lower case. In ASCII, that is made once, and sliced by bytes."""
     cdef char buffer[2 * TRANSFORMED_BYTES + PADDING]
-    cdef bint is_simple = not is_set and not is_blank(text) and text.length <= TRANSFORMED_BYTES and is_ascii(text)
+    cdef bint is_simple = not (is_set or is_blank(text)) and text.length <= TRANSFORMED_BYTES
+    is_simple = is_simple and is_ascii(text)
     cdef Text lower = transformed(text, LOWER, buffer) if is_simple else text
     cdef const Recipe* recipe
     cdef int i, first, end

@@ -223,7 +223,7 @@ cdef class Proposer:
             self.bounds[self.n_candidates] = end + 1 - &self.text[0]
 
     cdef void weigh(self, const Word* word, bint uses_list, uint32_t* row) noexcept nogil:
-        cdef Text lemma, form = word.form
+        cdef Text lemma, ending, form = word.form
         cdef uint64_t hash = hash_lower(form)
         cdef int in_treebank = self.treebank.by_form.first(hash)
         cdef int in_list = self.word_list.by_form.first(hash) if uses_list else NO_ROW
@@ -244,8 +244,8 @@ cdef class Proposer:
                 row[<int>IN_LIST] = self.word_list.of_pair(in_list, word, lemma)
                 row[<int>LISTED_LEMMA] = self.word_list.of_lemma(word, lemma, hash, &stem_end)
             if stem_end:
-                row[<int>ENDING] = 1 + min(n_characters(Text(form.start + stem_end, form.length - stem_end)), 7)
-                row[<int>ENDING] += 16 * (stem_end > stem.first_end)
+                ending = Text(form.start + stem_end, form.length - stem_end)
+                row[<int>ENDING] = 1 + min(n_characters(ending), 7) + 16 * (stem_end > stem.first_end)
             row += <int>N_EVIDENCE
 
 

@@ -33,12 +33,13 @@ cdef class Ranker:
     def learn(self, Words words):
         """By the log loss of a softmax over the candidates."""
         cdef int index, row, best
-        cdef float total
+        cdef float gap, total
         with nogil:
             for index in range(words.spans.shape[0]):
                 best, total = self.score(words, index), 0
                 for row in range(self.candidates.n):
-                    self.scorer.gradient[row, 0] = expf(self.scorer.scores[row, 0] - self.scorer.scores[best, 0])
+                    gap = self.scorer.scores[row, 0] - self.scorer.scores[best, 0]
+                    self.scorer.gradient[row, 0] = expf(gap)
                     total += self.scorer.gradient[row, 0]
                 for row in range(self.candidates.n):
                     self.scorer.gradient[row, 0] /= total
