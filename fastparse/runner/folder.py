@@ -121,7 +121,9 @@ class Folder:
         if record.contents is None:  # whether it has been edited is not known
             if is_empty or is_current:
                 return not is_empty
-            return self._may_replace(target, "its source has changed, and it may have been corrected by hand")
+            return self._may_replace(
+                target, "its source has changed or its run was cut off, and it may be edited"
+            )
         if is_empty or not is_current or self._job.options.overwrite:
             change = "emptied" if is_empty else "changed"
             return self._may_replace(target, f"this output has been {change} since it was written")

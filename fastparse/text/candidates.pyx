@@ -1,7 +1,7 @@
 """Proposes lemmas for a word, and finds what speaks for each.
 
-The candidates are the form itself, its lemmas in the tables, and what the edit scripts make of it. If no table
-has the form with its UPOS, the lemmas of forms that begin alike are added, and those that it begins with.
+The candidates are the form itself, its lemmas in the tables, and what the edit scripts make of it. If no
+table has the form with its UPOS, the lemmas of forms that begin alike are added, and those it begins with.
 """
 
 cimport cython

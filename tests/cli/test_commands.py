@@ -116,7 +116,7 @@ def test_parsing_imports_nothing_heavy(model):
         ("train {sample} -o {tmp}/m --preset mlp --set hidden=0", "hidden lists up to 8 layers"),
         ("train {sample} -o {tmp}/m --set rate=0,5", "rate must be a number, such as 0.5"),
         ("train {sample} -o {tmp}/m --set rate=nan", "rate must be from 0"),
-        ("train {sample} -o {tmp}/m --vectors {sample}", "are for mlp and the LSTMs"),
+        ("train {sample} -o {tmp}/m --preset crf --vectors {sample}", "are for mlp and the LSTMs"),
         ("train {sample} -o {tmp}/m --beam 0", "beam must be from 1 to 256"),
         ("train {sample} -o {tmp}/m --epochs 0", "epochs must be from 1"),
         ("train {sample} -o {tmp}/m --seed -1", "seed must be from 0"),

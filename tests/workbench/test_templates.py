@@ -13,7 +13,7 @@ from fastparse.workbench.regression import Effects, effects
 
 @pytest.mark.parametrize("name", shipped_names())
 def test_shipped_files_are_listed_shown_and_clean(name):
-    assert re.search(rf"^{name} +\w+ +\d+  \w", run("templates", "list").stdout, re.MULTILINE)
+    assert re.search(rf"^{name} +[\w-]+ +\d+  \w", run("templates", "list").stdout, re.MULTILINE)
     assert (
         run("templates", "show", name.upper()).stdout_bytes
         == (ROOT / "feature_templates" / f"{name}.txt").read_bytes()
