@@ -175,7 +175,7 @@ SUMMARIES = {name: preset.summary for name, preset in PRESETS.items()} | {
 STEPS = {
     "tokenizer": _step("tokenizer", "maxent", epochs=6, rate=0.15, dropout=0.3, table_bits=21),
     "splitter": _step("splitter", "perceptron", epochs=6, dropout=0.1, table_bits=19),
-    "tagger": _step("tagger", "perceptron", epochs=10, dropout=0.2, table_bits=22),
+    "tagger": _step("tagger", "perceptron", epochs=20, dropout=0.2, table_bits=22),
     "lemma-ranker": _step("lemma-ranker", "maxent", epochs=6, rate=0.1, dropout=0.1, table_bits=20),
     "lemmatizer": _step("lemmatizer", "perceptron", epochs=6, dropout=0.1, table_bits=21),
 }

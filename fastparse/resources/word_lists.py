@@ -93,7 +93,12 @@ class _Table:
         self._columns = self._split_into_columns(lines)
         if '"' in text:
             self._refuse_broken_cells(text)
-            self._columns = [list(map(_unquoted, cells)) for cells in self._columns]
+            # Only a program that quotes every word writes "" for an empty cell. Elsewhere it is a token.
+            has_bare_words = any(cell.isalpha() for cells in self._columns for cell in cells)
+            self._columns = [
+                [cell if has_bare_words and cell == '""' else _unquoted(cell) for cell in cells]
+                for cells in self._columns
+            ]
         # A sheet need not start in its first column.
         while self._columns and not any(self._columns[0]):
             del self._columns[0]

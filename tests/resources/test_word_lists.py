@@ -150,3 +150,8 @@ def test_the_english_abbreviations():
         entries
     )
     assert not {form.lower() for form in forms} & {"no.", "sat.", "sun.", "in.", "art.", "may.", "ill."}
+
+
+def test_two_quotes_are_a_form_unless_every_cell_is_quoted(read):
+    assert read('""\t""\tPUNCT\n') == [Entry('""', '""', "PUNCT")]
+    assert read('"otter"\t""\t"NOUN"\n') == [Entry("otter", "", "NOUN")]
