@@ -1,9 +1,5 @@
-"""Trains with --text and scores from raw text: raw_text.py TREEBANKS OUTPUT [UDPIPE_MODEL]
+"""Trains with --text and scores from raw text: raw_text.py TREEBANKS OUTPUT [UDPIPE_MODEL]"""
 
-With a UDPipe model for English, this also times both whole pipelines.
-"""
-
-import statistics
 import sys
 from pathlib import Path
 
@@ -13,7 +9,6 @@ import fastparse
 from fastparse.benchmark import udpipe
 from fastparse.benchmark.corpora import find_splits
 from fastparse.benchmark.report import markdown_table
-from fastparse.benchmark.runs import COPIES
 from fastparse.benchmark.stopwatch import Usage, measure
 from fastparse.corpus.tokens import read_tokens
 from fastparse.corpus.treebank import Treebank
@@ -54,19 +49,14 @@ def main(treebanks: str, output: str, udpipe_model: str | None = None) -> None:
         text.write_text(raw_text(splits["test"]), "utf-8")
         ours("parse", "--text", text, "-m", model, "-o", parsed)
         rows.insert(0, [name, *cells(splits["test"], parsed), given, f"{training.cpu_seconds:.0f}"])
+    ours("parse", splits["test"], "-o", parsed)
+    given = cells(splits["test"], parsed)[-1]
+    ours("parse", "--text", text, "-o", parsed)
+    rows.append(["EWT, the English model", *cells(splits["test"], parsed), given, ""])
     if udpipe_model:
         theirs(udpipe_model, text, parsed)
-        rows.append(["UDPipe 1, EWT", *cells(splits["test"], parsed), "", ""])
+        rows.append(["EWT, UDPipe 1", *cells(splits["test"], parsed), "", ""])
     print(markdown_table(["Test set", *SCORES, "LAS, gold tags", "Training, CPU s"], rows))
-    if udpipe_model:
-        whole, words = "\n\n".join(map(raw_text, splits.values())), len(Treebank.read(splits.values()).heads)
-        text.write_text(whole, "utf-8")
-        peer = words / theirs(udpipe_model, text, parsed).seconds
-        text.write_text("\n\n".join([whole] * COPIES), "utf-8")
-        usages = [ours("parse", "--text", text, "-m", model, "-o", parsed) for _ in range(3)]
-        speed = COPIES * words / statistics.median(usage.seconds for usage in usages)
-        print(f"{speed / peer:.0f} times UDPipe's {peer:,.0f} words/s")
-        print(f"EWT: {speed:,.0f} words/s in {usages[0].megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

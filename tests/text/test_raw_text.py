@@ -1,5 +1,6 @@
 """Raw text through the bundled model."""
 
+import json
 import re
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import assert_valid_trees, run, word_rows
+from support import INPUTS, assert_valid_trees, run, word_rows
 
 import fastparse
 from fastparse.corpus import plain
@@ -210,3 +211,20 @@ def test_the_reader_tokenises_only_the_end_of_a_block():
     assert sum(batch.n_words for batch in batches) == 90_000
     assert batches[-1].lines[-1] == 30_000
     assert 0 < sum(seen) < len(blocks[0]) / 10
+
+
+def passes(case, sentences):
+    words = [word for sentence in sentences for word in sentence.words]
+    forms = [word.form for word in words]
+    fields_agree = all(
+        {getattr(word, field) for word in words if word.form == form} == {value}
+        for name, field in (("lemmas", "lemma"), ("upos", "upos"))
+        for form, value in case.get(name, {}).items()
+    )
+    return len(sentences) == case["sentences"] and forms == case.get("words", forms) and fields_agree
+
+
+def test_samples_of_the_kinds_of_text_that_users_bring(english):
+    cases = [json.loads(line) for line in (INPUTS / "raw-text.jsonl").read_text("utf-8").splitlines()]
+    failed = [case["kind"] for case in cases if not passes(case, list(english.parse_text(case["text"])))]
+    assert len(cases) - len(failed) >= 32, failed
