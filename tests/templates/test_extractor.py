@@ -139,7 +139,9 @@ def random_sentence(rng):
     return Sentence("".join("\t".join(map(str, row)) + "\n" for row in rows)), heads
 
 
-@pytest.mark.parametrize("templates", [parse_templates(EVERYTHING, "f"), load_templates("default").usable_with([])])
+@pytest.mark.parametrize(
+    "templates", [parse_templates(EVERYTHING, "f"), load_templates("default").usable_with([])]
+)
 def test_keys_are_equal_exactly_where_features_are(templates):
     names = [f"l{i}" for i in range(N_LABELS)]
     model = TransitionParser(TransitionConfig.of({}), templates, LabelSet(names, names, names))
