@@ -37,7 +37,7 @@ class Resources:
         """For `hash_attributes`."""
         for attribute in attributes:
             if attribute not in self._lookups and (found := self._lookup(attribute)):
-                self._lookups[attribute] = found
+                self._lookups.setdefault(attribute, found)  # another thread may have been quicker
         return self._lookups
 
     def description(self) -> dict[str, int]:

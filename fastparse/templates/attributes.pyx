@@ -42,6 +42,7 @@ def hash_attributes(Batch batch, attributes, lookups=None):
     cdef Recipe* recipes = <Recipe*>&memory[0]
     cdef int n_recipes
     cdef Lookup lookup
+    in_use = []  # a recipe only points to its Lookup, which another thread may drop from `lookups`
     for column in {attribute.column for attribute in attributes}:
         keys, n_recipes = b"", 0
         for index, attribute in enumerate(attributes):
@@ -55,6 +56,7 @@ def hash_attributes(Batch batch, attributes, lookups=None):
             recipes[n_recipes] = Recipe(index, TRANSFORMS.get(transform, LOWER), start, stop, len(keys),
                                         len(key), NULL)
             if lookup is not None:
+                in_use.append(lookup)
                 recipes[n_recipes].lookup = <void*>lookup
             keys, n_recipes = keys + key, n_recipes + 1
         if n_recipes:
