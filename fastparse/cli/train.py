@@ -64,6 +64,11 @@ _PRESETS = "\b\nPresets:\n" + "\n".join(f"  {name:<19}{summary}" for name, summa
     help="Word vectors in word2vec's text format, for networks or for clusters.",
 )
 @click.option(
+    "--encoder",
+    metavar="NAME|FOLDER",
+    help="A pretrained encoder for the preset transformer. [default: RoBERTa or XLM-R, by the language]",
+)
+@click.option(
     "--init",
     metavar="MODEL",
     type=options.PATH,
@@ -82,6 +87,7 @@ def train(treebank: tuple[str, ...], output: str, changes: tuple[str, ...], **fl
     others = [*flags["templates"], *flags["lexicon"], *flags["unlabelled"], flags["dev"], flags["vectors"]]
     refuse_to_overwrite(output, [*treebank, *others])
     flags["hyperparameters"] = dict(change.partition("=")[::2] for change in changes)
+    checkpoint = f"{output}.checkpoint"
     with replace_atomically(output) as stream:  # opened first, so that a bad path costs no training
-        write_model(training.train(treebank, **flags)._pipeline, stream)
+        write_model(training.train(treebank, checkpoint=checkpoint, **flags)._pipeline, stream)
     options.echo(f"wrote {output}", err=True)

@@ -1,4 +1,4 @@
-"""The base of the parsers that score arcs and search a graph: over templates, or over a BiLSTM."""
+"""The base of the parsers that score arcs and search a graph: by templates, a BiLSTM or a transformer."""
 
 import dataclasses
 import logging
@@ -13,10 +13,16 @@ from fastparse.components.component import Plan
 from fastparse.components.dependency_parser import CALIBRATION_FOLDS, DependencyParser, ParserConfig
 from fastparse.components.state import State
 from fastparse.corpus.parses import Parses
-from fastparse.graph.parts import MAX_WORDS
+from fastparse.graph.part_scorer import PartScorer
+from fastparse.graph.parts import MAX_WORDS, Parts
+from fastparse.graph.pruner import Pruner
 from fastparse.graph.search import GraphSearch
+from fastparse.learners.guide import Guide
+from fastparse.learners.scorer import Scorer
 from fastparse.settings.config import setting
 from fastparse.settings.options import Options
+from fastparse.templates.part_kinds import PartKind
+from fastparse.templates.program import Program
 from fastparse.templates.words import Words
 from fastparse.training.calibration import best_temperatures
 from fastparse.training.loop import Purpose
@@ -26,6 +32,7 @@ from fastparse.training.tree_trainer import TreeTrainer
 _MAX_RANKED_WORDS = 300  # the decoder searches again for each word of each tree
 _MOST_CROSSING = 0.02  # the share of non-projective arcs up to which Eisner parses better
 _CALIBRATION_WORDS = 40_000
+_NO_FEATURES = Program([()], [])
 
 log = logging.getLogger(__name__)
 
@@ -75,6 +82,11 @@ class ArcParser(DependencyParser):
     def _longest_ranked(self, k: int) -> int:
         return _MAX_RANKED_WORDS
 
+    def _search_over_table(self, for_pruning: Guide, for_arcs: Guide) -> GraphSearch:
+        """Without labels, for arcs that a network has scored."""
+        pruner = Pruner(_arc_scorer(for_pruning), self.config.candidates, self.config.least_ratio, 0)
+        return GraphSearch(pruner, Parts([_arc_scorer(for_arcs)], [], []), None, *self._search_settings())
+
     def _search_settings(self) -> tuple[bool, bool, str, float]:
         """The last arguments of a GraphSearch."""
         config = self.config
@@ -111,3 +123,7 @@ class ArcParser(DependencyParser):
     @classmethod
     def _fields_from(cls, state: State) -> dict[str, Any]:
         return super()._fields_from(state) | {"temperatures": tuple(state.value("temperatures", list[float]))}
+
+
+def _arc_scorer(table: Guide) -> PartScorer:
+    return PartScorer(Scorer(_NO_FEATURES, table, 0, False), PartKind(), _NO_FEATURES)

@@ -60,6 +60,7 @@ class DependencyParser(Guided):
     has_search: ClassVar[bool] = True  # without one, it can only score the trees of others
     _learns_from_parts: ClassVar[bool] = False  # of sentences that are only partly annotated
     _held_out_class: ClassVar[type[HeldOutTrees]] = HeldOutTrees
+    _trainer_class: ClassVar[type[TreeTrainer[Any]]] = TreeTrainer
 
     config: ParserConfig
     labels: LabelSet
@@ -94,7 +95,9 @@ class DependencyParser(Guided):
         options = workspace.options
         if not self.honours.intersection(options.requests):
             return with_trees(batch, self.trees(batch))
-        parses, names = self.parses(batch, options)
+        return self._with_parses(batch, *self.parses(batch, options), options)
+
+    def _with_parses(self, batch: Batch, parses: Parses, names: list[str], options: Options) -> Batch:
         if options.kbest is None:
             return parses.at_rank(batch, names, 0, options.confidence)
         return parses.all_ranks(batch, names, options.confidence)
@@ -112,6 +115,12 @@ class DependencyParser(Guided):
 
     def parses(self, batch: Batch, options: Options) -> tuple[Parses, list[str]]:
         """The trees that the options ask for, and the names of their labels."""
+        words, names = self._to_rank(batch, options)
+        self._rank(words, parses := Parses(options.kbest or 1, batch.n_words, batch.n_sentences), options)
+        return parses, names
+
+    def _to_rank(self, batch: Batch, options: Options) -> tuple[Words, list[str]]:
+        """The words with the arcs that are to be kept, and the names of the labels."""
         k, names = options.kbest or 1, self.labels.names
         if k > 1:
             limit = self._longest_ranked(k)
@@ -119,9 +128,7 @@ class DependencyParser(Guided):
         heads, labels = np.full((2, batch.n_words), UNKNOWN, np.int32)
         if options.keep_arcs:
             heads, names, labels = given_arcs(batch, self.labels, self.config.multi_root)
-        parses = Parses(k, batch.n_words, batch.n_sentences)
-        self._rank(Words(self.encode(batch), batch.spans, heads, labels), parses, options)
-        return parses, names
+        return Words(self.encode(batch), batch.spans, heads, labels), names
 
     def encode(self, batch: Batch) -> NDArray[np.uint32]:
         """The attributes of a batch, which must be in NFC. Refuses a sentence that is too long to decode."""
@@ -199,11 +206,12 @@ class DependencyParser(Guided):
             relies_on=filled,
             rules=rules,
             resources=data.resources,
+            **cls._learned_fields(plan, data),
         )
         held_out = None
         if dev:
             held_out = cls._held_out_class(model, dev, usable_spans(dev, multi_root, data.skip_invalid))
-        trainer = TreeTrainer(model, examples, held_out, data.means)
+        trainer = cls._trainer_class(model, examples, held_out, data.means)
         if data.gold.train is not train:
             trainer.mix_in(data.gold.train)
         model.facts["data"] = examples.counts
@@ -212,6 +220,11 @@ class DependencyParser(Guided):
         if model.config.backwards:
             trainer.turn_backwards()
         return trainer
+
+    @classmethod
+    def _learned_fields(cls, plan: Plan, data: TrainingData) -> dict[str, Any]:
+        """A subclass's own fields, which it needs before it can read the examples."""
+        return {}
 
     @classmethod
     def _rules(cls, plan: Plan, treebank: Treebank, spans: NDArray[np.int32]) -> LabelRules | None:

@@ -13,7 +13,7 @@ from fastparse.components.component import (
     Workspace,
 )
 from fastparse.components.registry import component_class
-from fastparse.corpus.batch import Batch
+from fastparse.corpus.batch import Batch, Column
 from fastparse.errors import FastparseError
 from fastparse.training.data import TrainingData
 
@@ -46,8 +46,9 @@ class Pipeline:
 
     @property
     def parser(self) -> Component:
-        """The last component, whose work the others prepare."""
-        return self.components[-1]
+        """The component that builds the trees. Without one, the last."""
+        parsers = [each for each in self.components if each.writes & {Column.HEAD, Layer.PHRASES}]
+        return (parsers or self.components)[-1]
 
     @property
     def writes(self) -> frozenset[Annotation]:
@@ -92,6 +93,8 @@ def check_plans(plans: Sequence[Plan], device: str) -> None:
 def _check_device(kinds: Sequence[type], device: str) -> None:
     movable = [kind for kind in kinds if issubclass(kind, OnDevice)]
     if device != "cpu" and not movable:
-        raise FastparseError(f"only the LSTM models run on other devices than cpu, such as '{device}'")
+        raise FastparseError(
+            f"only the LSTMs and the transformer run on other devices than cpu, such as '{device}'"
+        )
     for kind in movable:
         kind.check_device(device)

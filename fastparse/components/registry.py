@@ -18,6 +18,7 @@ _BUILT_IN = {
     "transition-parser": "transition_parser.TransitionParser",
     "graph-parser": "graph_parser.GraphParser",
     "bilstm-parser": "bilstm_parser.BiLSTMParser",
+    "transformer": "transformer.Transformer",
     "language-model": "language_model.LanguageModel",
     "span-parser": "span_parser.SpanParser",
     "grammar-parser": "grammar_parser.GrammarParser",

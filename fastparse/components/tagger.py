@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from fastparse.components.component import Annotation, Layer, Plan, Workspace, reannotated
 from fastparse.components.sequence_labeller import SequenceConfig, SequenceLabeller
 from fastparse.components.state import State
-from fastparse.corpus.batch import UNKNOWN, Batch, Column
+from fastparse.components.tagging import TAG_COLUMNS, are_sound_tags, given_tags, parts_of_tag, with_tags
+from fastparse.corpus.batch import Batch, Column
 from fastparse.corpus.treebank import Treebank
 from fastparse.errors import FastparseError
 from fastparse.learners.factored import Factored, Factors
@@ -26,7 +27,6 @@ from fastparse.training.data import Means, Splits, TrainingData, as_treebank
 from fastparse.training.loop import Purpose, Task, Trainer, folds
 from fastparse.training.text_examples import Items, tag_items
 
-_COLUMNS = Column.UPOS, Column.XPOS, Column.FEATS
 _JACKKNIFE_FOLDS = 5
 
 log = logging.getLogger(__name__)
@@ -37,7 +37,7 @@ class Tagger(SequenceLabeller):
     """A label is the three fields with tabs between them. It scores the sum of its parts."""
 
     kind = family = "tagger"
-    writes = frozenset(_COLUMNS)
+    writes = frozenset(TAG_COLUMNS)
 
     n_sorted: int = 0  # format 1 numbered the tags of its labels by the alphabet, and not as they came
 
@@ -52,7 +52,7 @@ class Tagger(SequenceLabeller):
     def annotate(self, batch: Batch, workspace: Workspace) -> Batch:
         """Keep the tags that are given, unless all are to be replaced, and fill in the rest."""
         options = workspace.options
-        given = np.zeros((len(_COLUMNS), batch.n_words), bool) if options.retag else self._given(batch)
+        given = given_tags(batch, self._tag_set, options)
         words, some = _unfinished_sentences(batch, np.logical_and.reduce(given))
         if not some.n_words:
             return batch
@@ -60,29 +60,7 @@ class Tagger(SequenceLabeller):
         self._decoder_under(wishes.masks).parse(
             tagged := Words(self.encode(some), some.spans, masks=wishes.rows)
         )
-        strings, choices = wishes.granted(tagged.labels)
-        labels = np.full(batch.n_words, UNKNOWN, np.int32)
-        labels[words] = choices
-        for column, own, is_given in zip(_COLUMNS, strings, given, strict=True):
-            batch = batch.with_column(column, own, np.where(is_given, np.int32(UNKNOWN), labels))
-        return batch
-
-    def _given(self, batch: Batch) -> NDArray[np.bool_]:
-        """For each of the three columns and each word: is the field to stay as it is?
-
-        A FEATS of _ can mean "none" or "not given". It means "none" in a sentence that has every UPOS and
-        some FEATS, or that lacks nothing else while its neighbours have FEATS. A column that the treebank
-        did not have needs no filling.
-        """
-        upos, xpos, feats = (batch.filled(column) for column in _COLUMNS)
-        if not upos.any():
-            return np.stack([upos, xpos, feats])
-        xpos |= upos & self._tag_set.lacks(Column.XPOS)
-        firsts, lacks_nothing = batch.starts[:-1], upos & xpos & batch.filled(Column.LEMMA) & feats.any()
-        has_features = np.logical_and.reduceat(upos, firsts) & np.logical_or.reduceat(feats, firsts)
-        has_features |= np.logical_and.reduceat(lacks_nothing, firsts)
-        feats |= np.repeat(has_features, np.diff(batch.starts)) | (upos & self._tag_set.lacks(Column.FEATS))
-        return np.stack([upos, xpos, feats])
+        return with_tags(batch, given, wishes, tagged.labels, words)
 
     def _decoder_under(self, masks: NDArray[np.float32]) -> LeftToRight:
         is_free = len(masks) == 1 and not masks.any()  # then only the best label's score is needed
@@ -90,7 +68,7 @@ class Tagger(SequenceLabeller):
         return LeftToRight(self._scorer("labels", guide), masks, self._shown, self._restart)
 
     def _with_labels(self, batch: Batch, labels: NDArray[np.int32]) -> Batch:
-        for column, strings in zip(_COLUMNS, self._tag_set.strings, strict=True):
+        for column, strings in zip(TAG_COLUMNS, self._tag_set.strings, strict=True):
             batch = batch.with_column(column, strings, labels)
         return batch
 
@@ -104,9 +82,7 @@ class Tagger(SequenceLabeller):
 
     @cached_property
     def _factors(self) -> Factors:
-        return Factors(
-            [[f"UPOS {upos}", f"XPOS {xpos}", *feats.split("|")] for upos, xpos, feats in self._fields]
-        )
+        return Factors([parts_of_tag(label) for label in self.labels])
 
     @cached_property
     def _shown(self) -> NDArray[np.int32]:
@@ -124,8 +100,7 @@ class Tagger(SequenceLabeller):
         return {"labels": super()._tasks()["labels"]._replace(n_classes=self._factors.n_parts)}
 
     def _has_sound_labels(self) -> bool:
-        are_whole = all(len(fields) == len(_COLUMNS) and all(fields) for fields in self._fields)
-        return are_whole and not {*"\r\n\0"} & {*"".join(self.labels)}
+        return are_sound_tags(self.labels)
 
     # Training
 

@@ -71,11 +71,19 @@ class Biaffine(ArcNetwork):
         return dropout(nn.functional.leaky_relu(views, 0.1))
 
     def arcs(self, dependents: Tensor, heads: Tensor) -> Tensor:
-        return _with_one(dependents) @ self.arc_weights @ heads.mT
+        return biaffine_arcs(dependents, self.arc_weights, heads)
 
     def labels(self, dependents: Tensor, heads: Tensor) -> Tensor:
-        by_label = (_with_one(dependents) @ self.label_weights).view(len(heads), -1, heads.shape[1] + 1)
-        return (by_label * _with_one(heads)[:, None]).sum(-1)
+        return biaffine_labels(dependents, self.label_weights, heads)
+
+
+def biaffine_arcs(dependents: Tensor, weights: Tensor, heads: Tensor) -> Tensor:
+    return _with_one(dependents) @ weights @ heads.mT
+
+
+def biaffine_labels(dependents: Tensor, weights: Tensor, heads: Tensor) -> Tensor:
+    by_label = (_with_one(dependents) @ weights).view(len(heads), -1, heads.shape[1] + 1)
+    return (by_label * _with_one(heads)[:, None]).sum(-1)
 
 
 def _with_one(values: Tensor) -> Tensor:

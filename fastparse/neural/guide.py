@@ -1,6 +1,7 @@
 """A PyTorch network as a guide, which the training loop can freeze and the model file can store."""
 
 import copy
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from fastparse.learners.guide import Guide
 from fastparse.learners.mlp import RECENCY, STEPS_TO_AVERAGE, Design, check_finite
 from fastparse.learners.vocabulary import Vocabulary
 from fastparse.neural.layers import Dropout, Network, Sizes
-from fastparse.neural.minibatch import Minibatch
+from fastparse.neural.minibatch import Minibatch, minibatches
 from fastparse.templates.program import Program
 from fastparse.templates.words import SPECIAL_VALUES, Words
 
@@ -30,6 +31,14 @@ class LSTMGuide(Guide):
     def __init__(self, program: Program, vocabulary: Vocabulary, network: Network) -> None:
         super().__init__(len(program.templates), 1)
         self.program, self.vocabulary, self.network = program, vocabulary, network
+
+    def minibatches(self, words: Words) -> Iterator[Minibatch]:
+        return minibatches(np.asarray(words.spans), self.random)
+
+    def scores(self, words: Words, some: Minibatch) -> tuple[Tensor, ...]:
+        """For a network of arcs."""
+        entries = self.with_word_dropout(self.padded_entries(words, some))
+        return tuple(self.network(entries, some.lengths, self.dropout))
 
     def padded_entries(self, words: Words, some: Minibatch) -> NDArray[np.int64]:
         """By sentence, position and template: a row of the embeddings. The padding has the root's."""

@@ -23,13 +23,17 @@ class Minibatch:
 
 def minibatches(spans: NDArray[np.int32], random: np.random.Generator | None) -> Iterator[Minibatch]:
     """With `random`, they are for training: small, and shuffled."""
-    lengths, most = np.diff(spans)[:, 0], TRAINING_WORDS if random else PARSING_WORDS
+    found = groups(np.diff(spans)[:, 0], TRAINING_WORDS if random else PARSING_WORDS)
+    for index in random.permutation(len(found)) if random else range(len(found)):
+        yield Minibatch(spans, found[index])
+
+
+def groups(lengths: NDArray[np.integer], most: int) -> list[NDArray[np.int64]]:
+    """Sentences of like length. A group has up to `most` items with its padding, or only one sentence."""
     order, cuts = np.argsort(lengths, kind="stable"), [0]
     for end, length in enumerate(lengths[order].tolist()):
         n_taken = end - cuts[-1]
         padded_size = (n_taken + 1) * (length + 1)  # with this sentence, which is the longest so far
         if n_taken and padded_size > most:
             cuts.append(end)
-    groups = np.split(order, cuts[1:]) if len(spans) else []
-    for index in random.permutation(len(groups)) if random else range(len(groups)):
-        yield Minibatch(spans, groups[index])
+    return np.split(order, cuts[1:]) if len(lengths) else []

@@ -1,6 +1,7 @@
-"""The graph-based parser over a BiLSTM. The network scores all arcs, and the usual search does the rest."""
+"""The graph-based parser over a network. The network scores all arcs, and the usual search does the rest."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from typing import Any, Protocol, cast
 
 import numpy as np
 import torch
@@ -13,20 +14,31 @@ from fastparse.graph.arc_table import ArcTable
 from fastparse.graph.search import GraphSearch
 from fastparse.learners.guide import Guide
 from fastparse.learners.mender import Mender
-from fastparse.neural.arcs import ArcNetwork
-from fastparse.neural.guide import LSTMGuide, LSTMLearner
-from fastparse.neural.minibatch import TRAINING_WORDS, Minibatch, minibatches
+from fastparse.neural.minibatch import TRAINING_WORDS, Minibatch
 from fastparse.templates.words import Words
 
 _LARGEST = 1e30
 
 
-class BiLSTMSearch:
+class ArcGuide(Protocol):
+    """`scores` starts with those of the arcs, and the two views from which `network.labels` scores labels."""
+
+    @property
+    def network(self) -> Any: ...
+    def minibatches(self, words: Words) -> Iterator[Minibatch]: ...
+    def scores(self, words: Words, some: Minibatch) -> tuple[Tensor, ...]: ...
+
+
+class Learning(Protocol):
+    def step(self, loss: Tensor) -> None: ...
+
+
+class NetworkSearch:
     """`search_over` makes a search without labels from a guide for pruning and one for arcs."""
 
     def __init__(
         self,
-        guide: LSTMGuide,
+        guide: ArcGuide,
         search_over: Callable[[Guide, Guide], GraphSearch],
         masks: NDArray[np.float32],
         mender: Mender | None,
@@ -39,69 +51,80 @@ class BiLSTMSearch:
         words.heads[:], words.labels[:] = parses.heads[0], parses.labels[0]
 
     def rank(self, words: Words, parses: Parses, temperatures: tuple[float, float] | None = None) -> None:
-        for some in minibatches(np.asarray(words.spans), None):
-            scored, given = self._scored(words, some), words.labels[some.words]
-            found = Parses(len(parses.scores), len(some.words), len(some.sentences))
-            scored.search.rank(scored.words, found, temperatures)
-            parses.heads[:, some.words], parses.scores[:, some.sentences] = found.heads, found.scores
-            parses.head_confidence[:, some.words] = found.head_confidence
-            for rank, heads in enumerate(found.heads):
-                scores = scored.labels(heads) / (temperatures[1] if temperatures else 1)
-                labels = np.where(given < 0, scores.argmax(-1).numpy(force=True), given).astype(np.int32)
-                if self._mender:
-                    tree = Words(np.asarray(words.attributes)[some.words], some.spans, heads, labels)
-                    choices = np.where(given[:, None] < 0, scores.numpy(force=True), np.float32(-np.inf))
-                    self._mender.mend_labels(tree, choices)
-                chances = scores.softmax(-1).numpy(force=True)
-                confidence = chances[np.arange(len(labels)), np.where(given < 0, labels, 0)]
-                parses.labels[rank, some.words] = labels
-                parses.label_confidence[rank, some.words] = np.where(given < 0, confidence, 1)
+        for some in self._guide.minibatches(words):
+            self._rank_some(words, some, self._scored(words, some), parses, temperatures)
 
     def score(self, words: Words) -> NDArray[np.float64]:
         scores = np.zeros(len(words.spans))
-        for some in minibatches(np.asarray(words.spans), None):
+        for some in self._guide.minibatches(words):
             scored = self._scored(words, some)
             scores[some.sentences] = scored.search.score(scored.words)
         return scores
 
     def learn(self, words: Words) -> None:
-        assert isinstance(self._guide, LSTMLearner)
+        for some in self._guide.minibatches(words):
+            loss = self._loss(words, some, self._scored(words, some))
+            cast(Learning, self._guide).step(loss / TRAINING_WORDS)
+
+    def _rank_some(
+        self,
+        words: Words,
+        some: Minibatch,
+        scored: "Scored",
+        parses: Parses,
+        temperatures: tuple[float, float] | None,
+    ) -> None:
+        given = words.labels[some.words]
+        found = Parses(len(parses.scores), len(some.words), len(some.sentences))
+        scored.search.rank(scored.words, found, temperatures)
+        parses.heads[:, some.words], parses.scores[:, some.sentences] = found.heads, found.scores
+        parses.head_confidence[:, some.words] = found.head_confidence
+        for rank, heads in enumerate(found.heads):
+            scores = scored.labels(heads) / (temperatures[1] if temperatures else 1)
+            labels = np.where(given < 0, scores.argmax(-1).numpy(force=True), given).astype(np.int32)
+            if self._mender:
+                tree = Words(np.asarray(words.attributes)[some.words], some.spans, heads, labels)
+                choices = np.where(given[:, None] < 0, scores.numpy(force=True), np.float32(-np.inf))
+                self._mender.mend_labels(tree, choices)
+            chances = scores.softmax(-1).numpy(force=True)
+            confidence = chances[np.arange(len(labels)), np.where(given < 0, labels, 0)]
+            parses.labels[rank, some.words] = labels
+            parses.label_confidence[rank, some.words] = np.where(given < 0, confidence, 1)
+
+    def _loss(self, words: Words, some: Minibatch, scored: "Scored") -> Tensor:
         tensor = self._guide.network.tensor
-        for some in minibatches(np.asarray(words.spans), self._guide.random):
-            scored = self._scored(words, some)
-            heads, labels = words.heads[some.words], words.labels[some.words]
-            scored.search.learn(scored.words)
-            # The search found the gradient by each arc's score, so this sum has the gradient of its loss.
-            of_arcs = scored.arcs.flatten() @ tensor(np.asarray(scored.table.gradient))
-            allowed = _masks_below(self._masks, heads)[np.arange(len(labels)), labels] == 0
-            known = (heads >= 0) & (labels >= 0) & allowed
-            of_labels = torch.nn.functional.cross_entropy(
-                scored.labels(heads.clip(0)),
-                tensor(np.where(known, labels, UNKNOWN).astype(np.int64)),
-                ignore_index=int(UNKNOWN),
-                reduction="sum",
-            )
-            self._guide.step((of_arcs + of_labels) / TRAINING_WORDS)
+        heads, labels = words.heads[some.words], words.labels[some.words]
+        scored.search.learn(scored.words)
+        # The search found the gradient by each arc's score, so this sum has the gradient of its loss.
+        of_arcs = scored.arcs.flatten() @ tensor(np.asarray(scored.table.gradient))
+        allowed = _masks_below(self._masks, heads)[np.arange(len(labels)), labels] == 0
+        known = (heads >= 0) & (labels >= 0) & allowed
+        of_labels = torch.nn.functional.cross_entropy(
+            scored.labels(heads.clip(0)),
+            tensor(np.where(known, labels, UNKNOWN).astype(np.int64)),
+            ignore_index=int(UNKNOWN),
+            reduction="sum",
+        )
+        return of_arcs + of_labels
 
-    def _scored(self, words: Words, some: Minibatch) -> "_Scored":
-        return _Scored(self._guide, self._search_over, self._masks, words, some)
+    def _scored(self, words: Words, some: Minibatch) -> "Scored":
+        return Scored(self._guide, self._search_over, self._masks, words, some)
 
 
-class _Scored:
+class Scored:
     """A minibatch after the network has read it."""
 
     def __init__(
         self,
-        guide: LSTMGuide,
+        guide: ArcGuide,
         search_over: Callable[[Guide, Guide], GraphSearch],
         masks: NDArray[np.float32],
         words: Words,
         some: Minibatch,
     ) -> None:
-        assert isinstance(guide.network, ArcNetwork)
         self._network, self._some, self._masks = guide.network, some, masks
-        entries = guide.with_word_dropout(guide.padded_entries(words, some))
-        self.arcs, self._dependents, self._heads = guide.network(entries, some.lengths, guide.dropout)
+        self.outputs = guide.scores(words, some)
+        self.arcs, self._dependents, self._heads = self.outputs[:3]
         scores = self.arcs.nan_to_num().clip(-_LARGEST, _LARGEST).numpy(force=True).ravel()
         self.table = ArcTable(scores)
         self.search = search_over(ArcTable(scores), self.table)

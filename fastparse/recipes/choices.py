@@ -9,7 +9,7 @@ from fastparse.errors import FastparseError, suggestion
 from fastparse.recipes.presets import DECODERS, FORMER_NAMES, HYPERPARAMETERS, LEARNERS, LSTMS, Settings
 from fastparse.settings.config import Typed
 
-_FLAGS = ("decoder", "learner", "beam", "epochs", "seed", "multi_root")
+_FLAGS = ("decoder", "learner", "beam", "epochs", "seed", "multi_root", "encoder")
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +45,8 @@ def check_all_used(chosen: Settings, plan: Plan) -> None:
             raise FastparseError(
                 f"a beam is for the decoders arc-standard and swap, not for {family} decoders"
             )
+        if name == "encoder":
+            raise FastparseError("--encoder is for the preset transformer")
         if name == "multi_root":
             raise FastparseError("--multi-root is for dependencies, and this trains on phrases")
         if name == "span_loss" and str(value).strip().lower() != "hinge":

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from fastparse.components.component import Plan
 from fastparse.components.registry import component_class
+from fastparse.corpus.batch import Column
 from fastparse.corpus.files import FilePath
 from fastparse.errors import FastparseError, suggestion
 from fastparse.recipes.presets import (
@@ -44,17 +45,24 @@ def single_plan(preset: str | None, templates: Templates, chosen: Settings) -> P
     if own and own.family in STEPS:
         raise FastparseError(f"{own.name}: templates for the {own.family}, which only train --text trains")
     base = _usual_preset(own, chosen) if preset is None else _named_preset(preset)
-    if chosen.keys() & {"decoder", "learner", "lstm"} and "decoder" in base.settings:
+    if chosen.keys() & {"decoder", "learner", "lstm"} and "decoder" in base.settings and base.templates:
         base = _adapted(base, chosen)
     return _plan(base, own, chosen)
 
 
-def step_plans(own: Mapping[str, TemplateSet], chosen: Settings) -> list[Plan]:
-    """Of the components in front of the parser. Of a user's choices, only the seed reaches them."""
+def with_steps(parser: Plan, own: Mapping[str, TemplateSet], chosen: Settings) -> list[Plan]:
+    """The plans of a model for raw text. Of a user's choices, only the seed reaches the other steps."""
     left_out = {usual if other in own else other for other, usual in ALTERNATIVES.items()}
     names = [name for name in STEPS if name not in left_out]
     plans = [_plan(STEPS[name], own.get(name), {"seed": chosen.get("seed")}) for name in names]
-    plans.insert(names.index("tagger"), Plan("normalizer", Config()))  # it has no templates
+    place = names.index("tagger")
+    if Column.UPOS not in component_class(parser.kind).writes:
+        plans.append(parser)
+    elif "tagger" in own:
+        raise FastparseError(f"{own['tagger'].name}: a {parser.kind} needs no tagger, as it gives the tags")
+    else:
+        plans[place] = parser
+    plans.insert(place, Plan("normalizer", Config()))  # it has no templates
     return plans
 
 
@@ -77,7 +85,9 @@ def continued(plan: Plan, chosen: Settings) -> Plan:
 
 def _plan(preset: Preset, templates: TemplateSet | None, chosen: Settings) -> Plan:
     config = component_class(preset.kind).config_class.of(preset.settings | chosen)
-    return Plan(preset.kind, config, templates or load_templates(preset.templates))
+    if not templates and preset.templates:
+        templates = load_templates(preset.templates)
+    return Plan(preset.kind, config, templates)
 
 
 def _named_preset(preset: str) -> Preset:
@@ -92,6 +102,8 @@ def _named_preset(preset: str) -> Preset:
 
 def _usual_preset(templates: TemplateSet | None, chosen: Settings) -> Preset:
     """The decoder, the templates or the learner says which family is meant."""
+    if "encoder" in chosen:
+        return PRESETS["transformer"]
     if templates and templates.family == "lstm":
         family = "lstm"
     elif "decoder" in chosen:

@@ -13,7 +13,7 @@ class Preset(NamedTuple):
 
     summary: str
     kind: str
-    templates: str
+    templates: str | None
     settings: Settings
 
 
@@ -73,9 +73,10 @@ LEARNERS: dict[str, dict[str, Settings]] = {
 HYPERPARAMETERS = [
     *("patience", "explore", "margin", "rate", "dropout", "table_bits", "label_table_bits", "candidates"),
     *("least_ratio", "pruner_weight", "least_count", "hidden", "embedding", "activation", "optimizer"),
-    *("word_dropout", "lstm", "span_loss", "rules"),
+    *("word_dropout", "lstm", "span_loss", "rules", "layers"),
 ]
 FORMER_NAMES = {"trust": "pruner_weight"}
+_UNPRUNED = {"candidates": 64, "least_ratio": 1e-300}  # or hardly: a network scores all arcs anyway
 
 
 def _parser(summary: str, decoder: str, learner: str, templates: str, **more: Any) -> Preset:
@@ -92,9 +93,8 @@ def _spans(summary: str, learner: str, templates: str, **more: Any) -> Preset:
 
 def _lstm(summary: str, decoder: str, learner: str, templates: str, lstm: str, **more: Any) -> Preset:
     usual = {"rate": 0.002, "dropout": 0.3, "embedding": 128, "hidden": "192,192", "word_dropout": 1}
-    search = {"candidates": 64, "least_ratio": 1e-300}  # hardly any pruning
     return _parser(
-        f"{summary}; needs PyTorch", decoder, learner, templates, lstm=lstm, **usual | search | more
+        f"{summary}; needs PyTorch", decoder, learner, templates, lstm=lstm, **usual | _UNPRUNED | more
     )
 
 
@@ -148,6 +148,10 @@ PRESETS = {
     "choe-charniak2016": _lstm(
         "a language model, only for reranking", "swap", "maxent", "generative", "generative",
         embedding=96, hidden="256", dropout=0.2, epochs=12,
+    ),
+    "transformer": Preset(
+        "a pretrained encoder tags and scores arcs; needs transformers", "transformer", None,
+        {"decoder": "graph", "learner": "maxent", "epochs": 3, "rate": 1.2e-4, "dropout": 0.15, **_UNPRUNED},
     ),
     "pcfg": _parser("phrases: a binarised treebank grammar", "pcfg", "counts", "pcfg"),
     "cky": _spans(

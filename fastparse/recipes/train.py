@@ -1,5 +1,6 @@
 """From a user's arguments to a trained parser."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -12,7 +13,7 @@ from fastparse.corpus.treebank import Treebank
 from fastparse.errors import FastparseError
 from fastparse.phrase.forest import as_batch
 from fastparse.recipes.choices import check_all_used, chosen_settings
-from fastparse.recipes.plans import continued, parser_plan, step_plans
+from fastparse.recipes.plans import continued, parser_plan, with_steps
 from fastparse.recipes.presets import STEPS
 from fastparse.recipes.sources import Sources
 from fastparse.runner.parser import Parser
@@ -43,6 +44,8 @@ def train(
     device: str = "cpu",
     lexicon: FilePath | Iterable[FilePath] | None = None,
     unlabelled: FilePath | Iterable[FilePath] | None = None,
+    encoder: FilePath | None = None,
+    checkpoint: FilePath | None = None,
 ) -> Parser:
     """Train a parser on one or more CoNLL-U or bracket files. The arguments are those of `fastparse train`.
 
@@ -57,6 +60,7 @@ def train(
         epochs=epochs,
         seed=seed,
         multi_root=multi_root,
+        encoder=None if encoder is None else os.fspath(encoder).strip(),
     )
     for_parser, for_steps = _by_component([] if templates is None else as_paths(templates), text)
     old = None if init is None else read_model(init)
@@ -74,9 +78,9 @@ def train(
     check_all_used(chosen, plan)
     if old:
         seed_only = {name: value for name, value in chosen.items() if name == "seed"}
-        plans = [*(continued(step.plan(), seed_only) for step in old.components[:-1]), plan]
+        plans = [plan if step is old.parser else continued(step.plan(), seed_only) for step in old.components]
     else:
-        plans = [*step_plans(for_steps, chosen), plan] if text else [plan]
+        plans = with_steps(plan, for_steps, chosen) if text else [plan]
     check_plans(plans, device)
     of_phrases = Layer.PHRASES in component_class(plan.kind).writes
     given = {
@@ -93,7 +97,7 @@ def train(
     data = TrainingData.of(read(paths, encoding), held_out, skip_invalid)
     sources = Sources(as_paths(lexicon or ()), as_paths(unlabelled or ()), vectors)
     pretrained, resources = sources.read(plans, old, encoding, chosen.get("seed", 1))
-    data = data._replace(means=Means(pretrained, device), resources=resources)
+    data = data._replace(means=Means(pretrained, device, checkpoint), resources=resources)
     return Parser(Pipeline.fit(plans, data))
 
 

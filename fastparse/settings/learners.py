@@ -86,6 +86,15 @@ class MLP(Neural):
     optimizer: str = setting("adam", among=("adam", "adagrad"))
 
 
+class FineTuning(Online):
+    """Of a pretrained encoder. Its name is that of its loss."""
+
+    shaping = ("encoder", "layers")
+
+    encoder: str = setting("")  # a name on the model hub, or a folder; without one, the treebank decides
+    layers: int = setting(0, between=(0, 100))  # how many of the lowest to keep; 0 keeps two thirds
+
+
 class LearnedConfig(Config):
     """Of a component that has a learner. In the flat settings, "learner" is that learner's name."""
 

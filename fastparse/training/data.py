@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 from fastparse.corpus.batch import Batch
+from fastparse.corpus.files import FilePath
 from fastparse.corpus.treebank import Treebank
 from fastparse.corpus.vectors import Vectors
 from fastparse.resources.resources import Resources
@@ -15,6 +16,7 @@ class Means(NamedTuple):
 
     vectors: Vectors | None = None
     device: str = "cpu"
+    checkpoint: FilePath | None = None  # where a long training keeps its state
 
 
 class Splits(NamedTuple):

@@ -82,6 +82,8 @@ class HeldOut(Protocol):
 class Trainer(Generic[Trained]):
     """Gives a model its guides. A `quiet` one trains a model that the user will not see."""
 
+    first_epoch = 1  # a later one where training resumes
+
     def __init__(
         self, model: Trained, gold: Gold, held_out: HeldOut | None, means: Means, quiet: bool = False
     ) -> None:
@@ -104,7 +106,7 @@ class Trainer(Generic[Trained]):
         model.guides |= learners
         decoder = model.decoder("learn")
         best, best_epoch, best_scores = model.guides, 0, dict[str, float]()
-        for epoch in range(1, schedule.epochs + 1):
+        for epoch in range(self.first_epoch, schedule.epochs + 1):
             started, title, scores = time.perf_counter(), f"epoch {epoch}/{schedule.epochs}", {}
             model.begin_epoch(decoder, epoch)
             self.epoch(decoder.learn, title)
@@ -122,8 +124,9 @@ class Trainer(Generic[Trained]):
         model.facts |= {"epochs": {"run": epoch, "kept": best_epoch}, "dev": best_scores}
 
     def epoch(self, learn: Callable[[Words], None], title: str, shuffled: bool = True) -> None:
-        spans = self.gold.spans
-        for some in self._with_progress(self.random.permutation(spans) if shuffled else spans, title):
+        spans = self.random.permutation(self.gold.spans) if shuffled else self.gold.spans
+        cuts = range(_SENTENCES_AT_A_TIME, len(spans), _SENTENCES_AT_A_TIME)
+        for some in self._with_progress(np.split(spans, cuts), title):
             learn(self.gold.words(some))
 
     def train_pruner(self, learner: Guide, pruner: Callable[[], Any]) -> None:
@@ -132,14 +135,15 @@ class Trainer(Generic[Trained]):
             self.epoch(pruner().learn, "pruning")
         self.model.guides["pruning"] = learner.frozen()
 
-    def _with_progress(self, spans: NDArray[np.int32], title: str) -> Iterator[NDArray[np.int32]]:
+    def _with_progress(self, groups: list[NDArray[np.int32]], title: str) -> Iterator[NDArray[np.int32]]:
         from tqdm import tqdm
 
         silent = None if log.isEnabledFor(self.level) else True  # None: a bar only on a terminal
-        with tqdm(total=len(spans), desc=title, unit=" sentences", leave=False, disable=silent) as bar:
-            for first in range(0, len(spans), _SENTENCES_AT_A_TIME):
-                yield spans[first : first + _SENTENCES_AT_A_TIME]
-                bar.update(min(_SENTENCES_AT_A_TIME, len(spans) - first))
+        total = sum(map(len, groups))
+        with tqdm(total=total, desc=title, unit=" sentences", leave=False, disable=silent) as bar:
+            for spans in groups:
+                yield spans
+                bar.update(len(spans))
 
 
 def folds(spans: NDArray[np.int32], count: int) -> list[tuple[NDArray[np.int32], NDArray[np.int32]]]:

@@ -1,0 +1,118 @@
+"""Pretrained encoders, from a model hub or a folder, and back from a model file. No code of theirs is run."""
+
+import contextlib
+import json
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+import transformers
+from torch import nn
+
+from fastparse.errors import FastparseError
+from fastparse.neural.subwords import NO_SUBWORD, Subwords
+
+# Without --encoder, the one of these that needs the fewest subwords for the treebank.
+DEFAULTS = "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"
+_USUAL_DEPTH = 2 / 3  # the top layers serve the pretraining task, and syntax is found below them
+_WIDEST_WINDOW, _MOST_LAYERS = 512, 100
+# Settings by which `transformers` may fetch or import code.
+_NOT_KEPT = "_", "auto_map", "attn_implementation", "experts_implementation", "quantization_config"
+
+
+class Architecture(NamedTuple):
+    """All of an encoder but its weights. `config` is the JSON that `transformers` builds it from."""
+
+    config: str
+    subwords: Subwords
+
+    @classmethod
+    def of(cls, name: str, layers: int) -> "Architecture":
+        with _loading(name):
+            config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+        if getattr(config, "is_encoder_decoder", False) or not hasattr(config, "num_hidden_layers"):
+            raise FastparseError(f"{name}: not a text encoder like BERT, but a model of {config.model_type}")
+        if layers > config.num_hidden_layers:
+            raise FastparseError(f"layers is {layers}, and {name} has only {config.num_hidden_layers}")
+        kept = layers or math.ceil(_USUAL_DEPTH * config.num_hidden_layers)
+        config.num_hidden_layers = kept
+        if getattr(config, "layer_types", None):
+            config.layer_types = config.layer_types[:kept]
+        return cls(json.dumps(_harmless(json.loads(config.to_json_string(use_diff=False)))), _subwords(name))
+
+    def pretrained(self, name: str) -> nn.Module:
+        with _loading(name):
+            encoder = transformers.AutoModel.from_pretrained(
+                name, config=self._config(), trust_remote_code=False, dtype=torch.float32
+            )
+        return _without_pooler(encoder)
+
+    def untrained(self) -> nn.Module:
+        with _quiet():
+            encoder = transformers.AutoModel.from_config(
+                self._config(), trust_remote_code=False, dtype=torch.float32
+            )
+        return _without_pooler(encoder)
+
+    def _config(self) -> Any:
+        settings = _harmless(json.loads(self.config))
+        config = transformers.AutoConfig.for_model(**settings)
+        if config.num_hidden_layers > _MOST_LAYERS or self.subwords.highest >= config.vocab_size:
+            raise ValueError("the encoder has too many layers, or not all subwords of its tokenizer")
+        return config
+
+
+def window_width(encoder: Any) -> int:
+    """RoBERTa's family uses up two of its positions."""
+    return int(min(_WIDEST_WINDOW, getattr(encoder.config, "max_position_embeddings", math.inf) - 2))
+
+
+def most_suitable(forms: Sequence[str]) -> str:
+    """An encoder that was trained on a language has long subwords for it."""
+    return min(DEFAULTS, key=lambda name: np.count_nonzero(_subwords(name).of(forms) != NO_SUBWORD))
+
+
+def _subwords(name: str) -> Subwords:
+    with _loading(name):
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        if len(tokenizer) <= len(tokenizer.all_special_tokens):  # what the library makes from no files
+            raise ValueError("it has no tokenizer")
+        return Subwords(tokenizer.backend_tokenizer.to_str())
+
+
+def _harmless(settings: dict[str, Any]) -> dict[str, Any]:
+    kept = {name: value for name, value in settings.items() if not name.startswith(_NOT_KEPT)}
+    return {name: _harmless(value) if isinstance(value, dict) else value for name, value in kept.items()}
+
+
+def _without_pooler(encoder: Any) -> nn.Module:
+    """The pooler sums up a whole text, which a parser has no use for."""
+    if getattr(encoder, "pooler", None) is not None:
+        encoder.pooler = None
+    module: nn.Module = encoder
+    return module
+
+
+@contextlib.contextmanager
+def _loading(name: str) -> Iterator[None]:
+    try:
+        with _quiet():
+            yield
+    except MemoryError:
+        raise
+    except Exception as error:  # the hub's client, the tokenizers and each architecture have their own
+        cause = str(error).strip().partition("\n")[0]
+        raise FastparseError(f"{name}: cannot load this encoder from a folder or the hub: {cause}") from None
+
+
+@contextlib.contextmanager
+def _quiet() -> Iterator[None]:
+    """The library would list each weight of the layers that we leave out."""
+    verbosity = transformers.logging.get_verbosity()
+    transformers.logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        transformers.logging.set_verbosity(verbosity)

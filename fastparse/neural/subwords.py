@@ -1,0 +1,70 @@
+"""Cuts words into the subwords that a pretrained encoder knows, and sentences into windows that it can read."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+MOST_SUBWORDS = 10  # of a word. A longer one, such as a URL, is read by its start and its end
+NO_SUBWORD = np.iinfo(np.uint32).max
+
+
+class Subwords:
+    """`source` is the encoder's tokenizer, as JSON."""
+
+    def __init__(self, source: str) -> None:
+        self.source, self._tokenizer = source, Tokenizer.from_str(source)
+        self._tokenizer.no_padding()
+        self._tokenizer.no_truncation()
+        self._tokenizer.encode_special_tokens = True  # a user's "<mask>" is text like any other
+        example = self._tokenizer.encode("0")
+        own = np.flatnonzero(np.logical_not(example.special_tokens_mask))
+        # What the encoder expects before and after a text, such as [CLS] and [SEP].
+        self.opening: list[int] = example.ids[: own[0]]
+        self.closing: list[int] = example.ids[own[-1] + 1 :]
+        self._filler: list[int] = self._tokenizer.encode("?", add_special_tokens=False).ids
+
+    @property
+    def highest(self) -> int:
+        return int(max(*self._tokenizer.get_vocab().values(), *self.opening, *self.closing))
+
+    def of(self, forms: Sequence[str]) -> NDArray[np.uint32]:
+        """A row for each form: its subwords, and then NO_SUBWORD."""
+        rows = {form: row for row, form in enumerate(dict.fromkeys(forms))}
+        table = np.full((len(rows), MOST_SUBWORDS), NO_SUBWORD, np.uint32)
+        for form, row in rows.items():
+            # Most tokenizers know the start of a word by the space before it.
+            subwords = self._tokenizer.encode(f" {form}", add_special_tokens=False).ids or self._filler
+            if len(subwords) > MOST_SUBWORDS:
+                subwords = subwords[: MOST_SUBWORDS // 2] + subwords[-MOST_SUBWORDS // 2 :]
+            table[row, : len(subwords)] = subwords
+        return table[[rows[form] for form in forms]]
+
+
+class Windows(NamedTuple):
+    """Sentences as the encoder reads them: a row for each window, padded to a rectangle."""
+
+    subwords: NDArray[np.int64]
+    is_used: NDArray[np.bool_]
+    places: NDArray[np.int64]  # for each subword of the sentences, where in the rectangle its vector is
+
+
+def windows(sentences: Sequence[NDArray[np.uint32]], subwords: Subwords, width: int) -> Windows:
+    """A long sentence gets windows that overlap by half. A subword counts where it is nearest the middle."""
+    n_marks = len(subwords.opening) + len(subwords.closing)
+    room = min(width - n_marks, max(map(len, sentences)))
+    rows, places = list[list[int]](), []
+    for sentence in sentences:
+        starts = np.array([*range(0, len(sentence) - room, max(1, room // 2)), max(0, len(sentence) - room)])
+        positions = np.arange(len(sentence))
+        nearest = np.abs(positions[:, None] - (starts + (room - 1) / 2)).argmin(axis=1)
+        columns = len(subwords.opening) + positions - starts[nearest]
+        places.append((len(rows) + nearest) * (room + n_marks) + columns)
+        for start in starts.tolist():
+            rows.append([*subwords.opening, *sentence[start : start + room].tolist(), *subwords.closing])
+    is_used = np.arange(room + n_marks) < np.array([len(row) for row in rows])[:, None]
+    padded = np.zeros(is_used.shape, np.int64)
+    padded[is_used] = np.concatenate(rows)
+    return Windows(padded, is_used, np.concatenate(places))
