@@ -48,6 +48,13 @@ _PRESETS = "\b\nPresets:\n" + "\n".join(f"  {name:<19}{summary}" for name, summa
     multiple=True,
     help=f"One of {', '.join(HYPERPARAMETERS)}.",
 )
+@click.option(
+    "--silver",
+    metavar="FILE",
+    type=options.PATH,
+    multiple=True,
+    help="Trees that a model has labelled, for the tagger and the parser. Repeat it for several.",
+)
 @options.lexicon("A word list to store in the model: form, lemma, UPOS and FEATS. Repeat it for several.")
 @click.option(
     "--unlabelled",
@@ -85,7 +92,7 @@ def train(treebank: tuple[str, ...], output: str, changes: tuple[str, ...], **fl
     from fastparse.storage.model_file import write_model
 
     others = [*flags["templates"], *flags["lexicon"], *flags["unlabelled"], flags["dev"], flags["vectors"]]
-    refuse_to_overwrite(output, [*treebank, *others])
+    refuse_to_overwrite(output, [*treebank, *flags["silver"], *others])
     flags["hyperparameters"] = dict(change.partition("=")[::2] for change in changes)
     checkpoint = f"{output}.checkpoint"
     with replace_atomically(output) as stream:  # opened first, so that a bad path costs no training

@@ -31,8 +31,8 @@ from fastparse.templates.attributes import hash_attributes
 from fastparse.templates.program import Program
 from fastparse.templates.words import Words
 from fastparse.training.calibration import thinned
-from fastparse.training.data import TrainingData
-from fastparse.training.loop import Purpose, Task, folds, log_counts
+from fastparse.training.data import TrainingData, stacked
+from fastparse.training.loop import Gold, Purpose, Task, folds, log_counts
 from fastparse.training.rule_finding import find_rules, relaxed
 from fastparse.training.tree_examples import Examples, make_examples, usable_spans
 from fastparse.training.tree_trainer import HeldOutTrees, TreeTrainer
@@ -137,7 +137,7 @@ class DependencyParser(Guided):
         return self.hashed(batch)
 
     def encode_all(self, treebank: Treebank) -> NDArray[np.uint32]:
-        return np.concatenate([self.encode(batch) for batch in treebank.batches])
+        return stacked(self.encode, treebank.batches)
 
     @abstractmethod
     def score(self, words: Words) -> NDArray[np.float64]:
@@ -177,6 +177,8 @@ class DependencyParser(Guided):
         for treebank in data.gold:
             if treebank and not data.skip_invalid:
                 usable_spans(treebank, plan.config.multi_root, False, cls._learns_from_parts, quiet=True)
+        if data.silver:
+            usable_spans(data.silver.treebank, plan.config.multi_root, data.skip_invalid, quiet=True)
 
     @classmethod
     def fit(cls, plan: Plan, data: TrainingData) -> Self:
@@ -217,6 +219,10 @@ class DependencyParser(Guided):
         model.facts["data"] = examples.counts
         log_counts("data", examples.counts)
         model._suit(examples)
+        if data.silver:
+            trainer.add_silver(
+                model._silver_trees(data.silver.treebank, data.skip_invalid), data.silver.mixture
+            )
         if model.config.backwards:
             trainer.turn_backwards()
         return trainer
@@ -234,6 +240,15 @@ class DependencyParser(Guided):
         if isinstance(plan.start, DependencyParser) and plan.start.rules:
             return relaxed(plan.start.rules, treebank, spans)
         return find_rules(treebank, spans)
+
+    def _silver_trees(self, silver: Treebank, skip_invalid: bool) -> Gold:
+        """The labels are those of the gold trees, so that silver brings in no other scheme."""
+        examples = make_examples(silver, self.config.multi_root, skip_invalid)
+        self._suit(examples)
+        names, own = silver.deprels
+        if foreign := sorted({*names} - {*self.labels.names}):
+            log.warning("labels that only silver trees have are not learned: %s", ", ".join(foreign[:20]))
+        return Gold(self.encode_all(silver), examples.spans, examples.heads, self.labels.indices(names, own))
 
     def _suit(self, examples: Examples) -> None:
         """Make the decoder and the examples fit each other."""

@@ -11,6 +11,7 @@ from fastparse.components.component import (
     OnDevice,
     Plan,
     Workspace,
+    reannotated,
 )
 from fastparse.components.registry import component_class
 from fastparse.corpus.batch import Batch, Column
@@ -42,6 +43,9 @@ class Pipeline:
                 # One that goes on from a trained model is meant to follow these very corrections.
                 predict = Component.predictions if plan.start else type(component).predictions
                 data = data._replace(gold=component.as_shown(data.gold), predicted=predict(component, data))
+                if data.silver:  # it is too large to be learned by heart, so it needs no jackknifing
+                    silver = reannotated([component], data.silver.treebank)
+                    data = data._replace(silver=data.silver._replace(treebank=silver))
         return cls(components)
 
     @property
@@ -93,8 +97,6 @@ def check_plans(plans: Sequence[Plan], device: str) -> None:
 def _check_device(kinds: Sequence[type], device: str) -> None:
     movable = [kind for kind in kinds if issubclass(kind, OnDevice)]
     if device != "cpu" and not movable:
-        raise FastparseError(
-            f"only the LSTMs and the transformer run on other devices than cpu, such as '{device}'"
-        )
+        raise FastparseError(f"only LSTMs and transformers run on other devices than cpu, such as '{device}'")
     for kind in movable:
         kind.check_device(device)

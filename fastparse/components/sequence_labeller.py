@@ -23,13 +23,14 @@ from fastparse.templates.template_set import TemplateSet
 from fastparse.templates.words import Words
 from fastparse.text.dictionary import Dictionary
 from fastparse.text.sequence import LeftToRight
-from fastparse.training.data import Means, TrainingData
+from fastparse.training.data import Means, TrainingData, stacked
 from fastparse.training.hiding import hide_from_lists
 from fastparse.training.loop import Gold, Purpose, Task, Trainer, log_counts
 from fastparse.training.text_examples import Items
 from fastparse.training.tree_examples import MAX_LABELS
 
 _DICTIONARY_FOLDS = 10
+_LEAST_COUNT_WITH_SILVER = 3
 
 
 class SequenceConfig(LearnedConfig):
@@ -40,6 +41,7 @@ class SequenceConfig(LearnedConfig):
 class SequenceLabeller(Guided):
     config_class = SequenceConfig
     _restart: ClassVar[int] = UNKNOWN  # the label that ends a sentence
+    _learns_from_silver: ClassVar[bool] = False
 
     labels: list[str]
     dictionary: Dictionary
@@ -100,7 +102,12 @@ class SequenceLabeller(Guided):
         assert plan.templates
         assert isinstance(plan.config, SequenceConfig)
         train = data.gold.train
-        dictionary = Dictionary.of(*_forms_and_tags(plan.templates, train))
+        silver = data.silver if cls._learns_from_silver else None
+        if silver:  # rare forms are left out, to stand in for the unknown ones
+            both = train, silver.treebank
+            dictionary = Dictionary.of(*_forms_and_tags(plan.templates, *both), _LEAST_COUNT_WITH_SILVER)
+        else:
+            dictionary = Dictionary.of(*_forms_and_tags(plan.templates, train))
         model = cls._made(plan.config, plan.templates, items, dictionary)
         if isinstance(
             start := plan.start, cls
@@ -117,7 +124,11 @@ class SequenceLabeller(Guided):
             "labels": len(model.labels),
         }
         held_out = _HeldOutItems(model, dev_items) if dev_items else None
-        return Trainer(model, model._gold(items, train, is_new=not plan.start), held_out, Means())
+        trainer = Trainer(model, model._gold(items, train, not (plan.start or silver)), held_out, Means())
+        if silver:
+            examples = model._gold(cls._items(silver.treebank), silver.treebank, in_folds=False)
+            trainer.add_silver(examples, silver.mixture)
+        return trainer
 
     @classmethod
     @abstractmethod
@@ -130,12 +141,15 @@ class SequenceLabeller(Guided):
     ) -> Self:
         """A component without guides, with the labels that these items call for."""
 
-    def _gold(self, items: Items, treebank: Treebank, is_new: bool = True) -> Gold:
-        """Each stretch is looked up in a dictionary of the rest, or training would meet no unknown word."""
-        hashed = self.hashed if is_new else self.encode  # a trained model has met unknown words before
-        attributes = np.concatenate([hashed(batch) for batch in items.batches])
+    def _gold(self, items: Items, treebank: Treebank, in_folds: bool = True) -> Gold:
+        """`in_folds`, each stretch is looked up in a dictionary of the rest, so that some words are unknown.
+
+        A trained model has met such words before, and a dictionary made with silver data lacks the rare ones.
+        """
+        hashed = self.hashed if in_folds else self.encode
+        attributes = stacked(hashed, items.batches)
         hide_from_lists(attributes, self.templates, items.batches)
-        if is_new and (columns := _looked_up(self.templates)):
+        if in_folds and (columns := _looked_up(self.templates)):
             forms, tags = _forms_and_tags(self.templates, treebank)
             for low, high in itertools.pairwise(np.linspace(0, 1, _DICTIONARY_FOLDS + 1)):
                 first, end = int(low * len(forms)), int(high * len(forms))
@@ -186,11 +200,11 @@ def _looked_up(templates: TemplateSet) -> list[int]:
     return [column for column, attribute in enumerate(templates.attributes) if attribute.transform == "tags"]
 
 
-def _forms_and_tags(templates: TemplateSet, treebank: Treebank) -> tuple[list[int], list[str]]:
+def _forms_and_tags(templates: TemplateSet, *treebanks: Treebank) -> tuple[list[int], list[str]]:
     """What the dictionary is made of: nothing, if no template looks into it."""
-    if not _looked_up(templates):
-        return [], []
-    forms = np.concatenate(
-        [hash_attributes(batch, [ATTRIBUTES["lower"]])[:, 0] for batch in treebank.batches]
-    )
-    return forms.tolist(), treebank.column(Column.UPOS)
+    forms, tags = list[int](), list[str]()
+    for treebank in treebanks if _looked_up(templates) else ():
+        for batch in treebank.batches:
+            forms += hash_attributes(batch, [ATTRIBUTES["lower"]])[:, 0].tolist()
+        tags += treebank.column(Column.UPOS)
+    return forms, tags

@@ -38,6 +38,7 @@ class Tagger(SequenceLabeller):
 
     kind = family = "tagger"
     writes = frozenset(TAG_COLUMNS)
+    _learns_from_silver = True
 
     n_sorted: int = 0  # format 1 numbered the tags of its labels by the alphabet, and not as they came
 

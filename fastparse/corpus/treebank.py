@@ -48,7 +48,9 @@ class Treebank:
         return cls((display_name(path), read_batches(path, encoding)) for path in paths)
 
     def column(self, column: Column) -> list[str]:
-        return [value for batch in self.batches for value in batch.column(column)]
+        """Equal values are one object, or millions of words would fill the memory."""
+        shared = dict[str, str]()
+        return [shared.setdefault(value, value) for batch in self.batches for value in batch.column(column)]
 
     @cached_property
     def deprels(self) -> tuple[list[str], NDArray[np.int32]]:

@@ -1,4 +1,4 @@
-"""Cuts words into the subwords that a pretrained encoder knows, and sentences into windows that it can read."""
+"""Cuts words into the subwords that an encoder knows, and sentences into windows that it can read."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -26,7 +26,7 @@ class TransformerSearch(NetworkSearch):
         masks: NDArray[np.float32],
         mask_rows: NDArray[np.int32],
     ) -> NDArray[np.int32]:
-        """Fill `parses`, and return the tags. Each word has a row of `masks`, which is added to their scores."""
+        """Fill `parses`, and return the tags. A word's row of `masks` is added to its tags' scores."""
         tags = np.zeros(len(mask_rows), np.int32)
         for some in self._guide.minibatches(words):
             scored = self._scored(words, some)

@@ -8,6 +8,7 @@ from fastparse.components.component import Plan
 from fastparse.errors import FastparseError, suggestion
 from fastparse.recipes.presets import DECODERS, FORMER_NAMES, HYPERPARAMETERS, LEARNERS, LSTMS, Settings
 from fastparse.settings.config import Typed
+from fastparse.training.silver import Mixture
 
 _FLAGS = ("decoder", "learner", "beam", "epochs", "seed", "multi_root", "encoder")
 
@@ -31,6 +32,23 @@ def chosen_settings(hyperparameters: Mapping[str, Any] | None = None, **flags: A
             if value not in known:
                 raise FastparseError(f"unknown {name} '{value}'; {suggestion(value, known)}")
     return chosen
+
+
+def split_off_steps(chosen: Settings) -> tuple[Settings, dict[str, Settings]]:
+    """A name such as tagger.epochs is for a step of --text. Those come second, by their steps."""
+    of_steps: dict[str, Settings] = {}
+    for name, value in chosen.items():
+        step, stop, own_name = name.partition(".")
+        if stop:
+            of_steps.setdefault(step.replace("_", "-"), {})[own_name] = value
+    return {name: value for name, value in chosen.items() if "." not in name}, of_steps
+
+
+def split_off_mixture(chosen: Settings, has_silver: bool) -> tuple[Settings, Mixture]:
+    mixture = Mixture.of(chosen)
+    for name in () if has_silver else sorted(chosen.keys() & mixture.settings()):
+        log.warning("%s has no effect without --silver", name)
+    return {name: value for name, value in chosen.items() if name not in mixture.settings()}, mixture
 
 
 def check_all_used(chosen: Settings, plan: Plan) -> None:

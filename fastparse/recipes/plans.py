@@ -1,6 +1,6 @@
 """From a preset or a trained model, with a user's choices on top, to the plans of the components."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from fastparse.components.component import Plan
 from fastparse.components.registry import component_class
@@ -14,6 +14,8 @@ from fastparse.recipes.presets import (
     LEARNERS,
     LSTMS,
     PRESETS,
+    SILVER_BITS,
+    SILVER_DROPOUT,
     STEPS,
     SUMMARIES,
     USUAL,
@@ -22,7 +24,7 @@ from fastparse.recipes.presets import (
     Settings,
 )
 from fastparse.settings.config import Config
-from fastparse.settings.learners import LearnedConfig
+from fastparse.settings.learners import SVM, FineTuning, LearnedConfig
 from fastparse.templates.template_set import TemplateSet, load_templates
 
 Templates = TemplateSet | FilePath | None
@@ -64,6 +66,45 @@ def with_steps(parser: Plan, own: Mapping[str, TemplateSet], chosen: Settings) -
         plans[place] = parser
     plans.insert(place, Plan("normalizer", Config()))  # it has no templates
     return plans
+
+
+def with_step_settings(plans: Sequence[Plan], of_steps: Mapping[str, Settings]) -> list[Plan]:
+    steps = {plan.kind: plan.config.settings() for plan in plans if plan.kind in STEPS}
+    for step, settings in of_steps.items():
+        if step not in steps:
+            hint = suggestion(step, steps) if steps else "only --text trains the steps"
+            raise FastparseError(f"--set {step}.{next(iter(settings))}: the model has no such step; {hint}")
+        for name in settings:
+            if name not in steps[step]:
+                raise FastparseError(f"the {step} has no setting '{name}'; {suggestion(name, steps[step])}")
+    return [_changed(plan, of_steps[plan.kind]) if plan.kind in of_steps else plan for plan in plans]
+
+
+def check_takes_silver(parser: Plan) -> None:
+    for plan in parser.members or [parser]:
+        if Column.HEAD not in component_class(plan.kind).writes:
+            raise FastparseError("--silver is for dependencies, and this trains on phrases")
+        assert isinstance(plan.config, LearnedConfig)
+        if isinstance(learner := plan.config.learner, FineTuning | SVM):
+            name = "svm" if isinstance(learner, SVM) else "a transformer"
+            raise FastparseError(f"{name} does not learn from --silver; use a preset such as fast or beam")
+
+
+def for_silver(plan: Plan, chosen: Settings) -> Plan:
+    """Many more words need larger tables and less dropout. What the user has chosen stays."""
+    if plan.members:
+        return plan._replace(members=tuple(for_silver(member, chosen) for member in plan.members))
+    if plan.kind in STEPS and plan.kind != "tagger":
+        return plan
+    usual = plan.config.settings()
+    changes = {name: usual[name] + SILVER_BITS for name in usual if name.endswith("table_bits")}
+    if "dropout" in usual:
+        changes["dropout"] = usual["dropout"] * SILVER_DROPOUT
+    return _changed(plan, {name: value for name, value in changes.items() if name not in chosen})
+
+
+def _changed(plan: Plan, changes: Settings) -> Plan:
+    return continued(plan, changes) if plan.start else plan._replace(config=plan.config.changed(**changes))
 
 
 def continued(plan: Plan, chosen: Settings) -> Plan:

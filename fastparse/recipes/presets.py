@@ -73,8 +73,10 @@ LEARNERS: dict[str, dict[str, Settings]] = {
 HYPERPARAMETERS = [
     *("patience", "explore", "margin", "rate", "dropout", "table_bits", "label_table_bits", "candidates"),
     *("least_ratio", "pruner_weight", "least_count", "hidden", "embedding", "activation", "optimizer"),
-    *("word_dropout", "lstm", "span_loss", "rules", "layers"),
+    *("word_dropout", "lstm", "span_loss", "rules", "layers", "silver_passes", "gold_share"),
 ]
+# With --silver, the tagger and the parser get so many more bits of table, and this share of their dropout.
+SILVER_BITS, SILVER_DROPOUT = 2, 0.5
 FORMER_NAMES = {"trust": "pruner_weight"}
 _UNPRUNED = {"candidates": 64, "least_ratio": 1e-300}  # or hardly: a network scores all arcs anyway
 

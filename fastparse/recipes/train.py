@@ -12,14 +12,22 @@ from fastparse.corpus.files import FilePath, as_paths
 from fastparse.corpus.treebank import Treebank
 from fastparse.errors import FastparseError
 from fastparse.phrase.forest import as_batch
-from fastparse.recipes.choices import check_all_used, chosen_settings
-from fastparse.recipes.plans import continued, parser_plan, with_steps
+from fastparse.recipes.choices import check_all_used, chosen_settings, split_off_mixture, split_off_steps
+from fastparse.recipes.plans import (
+    check_takes_silver,
+    continued,
+    for_silver,
+    parser_plan,
+    with_step_settings,
+    with_steps,
+)
 from fastparse.recipes.presets import STEPS
 from fastparse.recipes.sources import Sources
 from fastparse.runner.parser import Parser
 from fastparse.storage.model_file import read_model
 from fastparse.templates.template_set import TemplateSet, load_templates
 from fastparse.training.data import Means, TrainingData
+from fastparse.training.silver import Silver
 
 
 def train(
@@ -44,6 +52,7 @@ def train(
     device: str = "cpu",
     lexicon: FilePath | Iterable[FilePath] | None = None,
     unlabelled: FilePath | Iterable[FilePath] | None = None,
+    silver: FilePath | Iterable[FilePath] | None = None,
     encoder: FilePath | None = None,
     checkpoint: FilePath | None = None,
 ) -> Parser:
@@ -62,6 +71,9 @@ def train(
         multi_root=multi_root,
         encoder=None if encoder is None else os.fspath(encoder).strip(),
     )
+    chosen, of_steps = split_off_steps(chosen)
+    silver_paths = as_paths(silver or ())
+    chosen, mixture = split_off_mixture(chosen, bool(silver_paths))
     for_parser, for_steps = _by_component([] if templates is None else as_paths(templates), text)
     old = None if init is None else read_model(init)
     if old and text and Layer.TOKENS not in old.writes:
@@ -81,6 +93,10 @@ def train(
         plans = [plan if step is old.parser else continued(step.plan(), seed_only) for step in old.components]
     else:
         plans = with_steps(plan, for_steps, chosen) if text else [plan]
+    if silver_paths:
+        check_takes_silver(plan)
+        plans = plans if old else [for_silver(each, chosen if each is plan else {}) for each in plans]
+    plans = with_step_settings(plans, of_steps)
     check_plans(plans, device)
     of_phrases = Layer.PHRASES in component_class(plan.kind).writes
     given = {
@@ -95,6 +111,8 @@ def train(
     read = _read_phrases if of_phrases else Treebank.read
     held_out = None if dev is None else read([dev], encoding)
     data = TrainingData.of(read(paths, encoding), held_out, skip_invalid)
+    if silver_paths:
+        data = data._replace(silver=Silver(Treebank.read(silver_paths, encoding), mixture))
     sources = Sources(as_paths(lexicon or ()), as_paths(unlabelled or ()), vectors)
     pretrained, resources = sources.read(plans, old, encoding, chosen.get("seed", 1))
     data = data._replace(means=Means(pretrained, device, checkpoint), resources=resources)

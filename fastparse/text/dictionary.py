@@ -29,14 +29,15 @@ class Dictionary:
         self.lookup = Lookup(self._index, self._tags[:-1], int(self.look_up(np.array([_UNSET]))[0]))
 
     @classmethod
-    def of(cls, forms: Iterable[int], tags: Iterable[str]) -> "Dictionary":
+    def of(cls, forms: Iterable[int], tags: Iterable[str], least_count: int = 1) -> "Dictionary":
         counts: defaultdict[int, Counter[str]] = defaultdict(Counter)
-        for form, tag in zip(forms, tags, strict=True):
-            counts[form][tag] += 1
+        for (form, tag), count in Counter(zip(forms, tags, strict=True)).items():
+            counts[form][tag] = count
         entries = []
         for form, seen in sorted(counts.items(), key=lambda item: item[1].total()):
             usual = [tag for tag, count in seen.most_common(3) if count >= _LEAST_SHARE * seen.total()]
-            entries.append((form, zlib.crc32(" ".join(usual).encode())))
+            if seen.total() >= least_count:
+                entries.append((form, zlib.crc32(" ".join(usual).encode())))
         return cls(np.array(entries, np.uint32).reshape(-1, 2).T.copy())
 
     def added(self, other: "Dictionary") -> "Dictionary":

@@ -1,14 +1,18 @@
 """What a component is trained on."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
 
 from fastparse.corpus.batch import Batch
 from fastparse.corpus.files import FilePath
 from fastparse.corpus.treebank import Treebank
 from fastparse.corpus.vectors import Vectors
 from fastparse.resources.resources import Resources
+from fastparse.training.silver import Silver
 
 
 class Means(NamedTuple):
@@ -35,6 +39,7 @@ class TrainingData(NamedTuple):
     skip_invalid: bool = False
     means: Means = Means()
     resources: Resources = Resources()
+    silver: Silver | None = None
 
     @classmethod
     def of(cls, train: Treebank, dev: Treebank | None = None, skip_invalid: bool = False) -> Self:
@@ -43,3 +48,15 @@ class TrainingData(NamedTuple):
 
 def as_treebank(batches: Iterable[Batch]) -> Treebank:
     return Treebank(itertools.groupby(batches, lambda batch: batch.name))
+
+
+def stacked(encode: Callable[[Batch], NDArray[np.uint32]], batches: Sequence[Batch]) -> NDArray[np.uint32]:
+    """The attributes of all the batches' words. Joining a list of arrays would take twice the memory."""
+    whole, first = np.empty((0, 0), np.uint32), 0
+    for batch in batches:
+        own = encode(batch)
+        if not first:
+            whole = np.empty((sum(each.n_words for each in batches), own.shape[1]), np.uint32)
+        whole[first : first + len(own)] = own
+        first += len(own)
+    return whole

@@ -10,9 +10,11 @@ from fastparse.learners.embeddings import EmbeddingTable, make_embedding_table
 from fastparse.learners.guide import Guide
 from fastparse.learners.linear import AveragedLinear
 from fastparse.settings.learners import MLP, Linear, Neural
+from fastparse.training.calibration import thinned
 from fastparse.training.loop import Trained, Trainer
 
 _LEAST_BITS = 16
+_SILVER_WORDS_FOR_EMBEDDINGS = 1_000_000  # a sample, as each of its forms gets an embedding
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +22,7 @@ log = logging.getLogger(__name__)
 def linear_guide(trainer: Trainer[Trained], task: str, config: Linear, old: Guide | None) -> Guide:
     program, n_classes = trainer.model.tasks[task]
     # A task with one class scores parts, and there are several candidates for each word.
-    n_features = trainer.gold.n_words * len(program.templates) * (4 if n_classes == 1 else 1)
+    n_features = trainer.n_words * len(program.templates) * (4 if n_classes == 1 else 1)
     bits = min(config.table_bits, max(_LEAST_BITS, n_features.bit_length()))
     seed = int(trainer.random.integers(1 << 63))
     if not old:
@@ -53,8 +55,12 @@ def embedding_table(
     trainer: Trainer[Trained], task: str, config: Neural, seen: NDArray[np.uint32] | None, old: Guide | None
 ) -> EmbeddingTable:
     """`seen` has the keys of each training instance, unless the network reads only single words."""
-    gold, program = trainer.gold, trainer.model.tasks[task].program
-    words = np.concatenate([gold.attributes[start:end] for start, end in gold.spans.tolist()])
+    sources, program = [trainer.gold], trainer.model.tasks[task].program
+    if silver := trainer.silver:
+        sources.append(silver._replace(spans=thinned(silver.spans, _SILVER_WORDS_FOR_EMBEDDINGS)))
+    words = np.concatenate(
+        [source.attributes[start:end] for source in sources for start, end in source.spans.tolist()]
+    )
     seen = words[:0] if seen is None else seen
     table = make_embedding_table(
         program, words, seen, config.embedding, trainer.means.vectors, trainer.random

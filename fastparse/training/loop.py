@@ -14,6 +14,7 @@ from fastparse.settings.learners import Learner, Online
 from fastparse.templates.program import Program
 from fastparse.templates.words import Words
 from fastparse.training.data import Means
+from fastparse.training.silver import Mixture, SilverSupply
 
 _SENTENCES_AT_A_TIME = 256  # between two looks at signals and the progress bar
 _PRUNING_EPOCHS = 2
@@ -72,6 +73,14 @@ class Gold(NamedTuple):
             words.phrases = self.phrases
         return words
 
+    def copied_words(self) -> Words:
+        """Only those of the sentences, as some of a decoder's set-up goes over all that it is given."""
+        lengths = np.diff(self.spans)[:, 0]
+        ends = np.cumsum(lengths)
+        rows = np.repeat(self.spans[:, 1] - ends, lengths) + np.arange(ends[-1])
+        answers = (None if each is None else each[rows] for each in (self.heads, self.labels, self.masks))
+        return Words(self.attributes[rows], np.stack([ends - lengths, ends], axis=1), *answers)
+
 
 class HeldOut(Protocol):
     goal: str  # the score that picks the best epoch
@@ -90,6 +99,18 @@ class Trainer(Generic[Trained]):
         self.model, self.gold, self.held_out, self.means = model, gold, held_out, means
         self.level = logging.DEBUG if quiet else logging.INFO
         self.random = np.random.default_rng(model.learner.seed)
+        self.silver: Gold | None = None
+
+    def add_silver(self, silver: Gold, mixture: Mixture) -> None:
+        assert isinstance(self.model.learner, Online)
+        self.silver, self._supply = silver, SilverSupply(silver.spans, mixture, self.model.learner.epochs)
+        sizes = {"sentences": len(silver.spans), "words": silver.n_words}
+        self.model.facts["silver data"] = sizes | mixture.settings()
+        log_counts("silver data", sizes)
+
+    @property
+    def n_words(self) -> int:
+        return self.gold.n_words + (self.silver.n_words if self.silver else 0)
 
     def record(self, with_atoms: bool = False) -> dict[str, Recorder]:
         """The oracle's instances, for each task that has no guide yet."""
@@ -124,10 +145,18 @@ class Trainer(Generic[Trained]):
         model.facts |= {"epochs": {"run": epoch, "kept": best_epoch}, "dev": best_scores}
 
     def epoch(self, learn: Callable[[Words], None], title: str, shuffled: bool = True) -> None:
-        spans = self.random.permutation(self.gold.spans) if shuffled else self.gold.spans
-        cuts = range(_SENTENCES_AT_A_TIME, len(spans), _SENTENCES_AT_A_TIME)
-        for some in self._with_progress(np.split(spans, cuts), title):
-            learn(self.gold.words(some))
+        """One that is not `shuffled` reads the gold sentences once, in order."""
+        if not shuffled:
+            portions = _portions(self.gold, self.gold.spans)
+        elif not self.silver:
+            portions = _portions(self.gold, self.random.permutation(self.gold.spans))
+        else:
+            portions = _portions(self.silver, self._supply.deal(self.random))
+            for _ in range(self._supply.gold_repeats(len(self.gold.spans))):
+                portions += _portions(self.gold, self.random.permutation(self.gold.spans))
+            portions = [portions[index] for index in self.random.permutation(len(portions))]
+        for portion in self._with_progress(portions, title):
+            learn(portion.copied_words() if self.silver else portion.words(portion.spans))
 
     def train_pruner(self, learner: Guide, pruner: Callable[[], Any]) -> None:
         self.model.guides["pruning"] = learner
@@ -135,15 +164,20 @@ class Trainer(Generic[Trained]):
             self.epoch(pruner().learn, "pruning")
         self.model.guides["pruning"] = learner.frozen()
 
-    def _with_progress(self, groups: list[NDArray[np.int32]], title: str) -> Iterator[NDArray[np.int32]]:
+    def _with_progress(self, portions: list[Gold], title: str) -> Iterator[Gold]:
         from tqdm import tqdm
 
         silent = None if log.isEnabledFor(self.level) else True  # None: a bar only on a terminal
-        total = sum(map(len, groups))
+        total = sum(len(portion.spans) for portion in portions)
         with tqdm(total=total, desc=title, unit=" sentences", leave=False, disable=silent) as bar:
-            for spans in groups:
-                yield spans
-                bar.update(len(spans))
+            for portion in portions:
+                yield portion
+                bar.update(len(portion.spans))
+
+
+def _portions(source: Gold, spans: NDArray[np.int32]) -> list[Gold]:
+    firsts = range(0, len(spans), _SENTENCES_AT_A_TIME)
+    return [source._replace(spans=spans[first : first + _SENTENCES_AT_A_TIME]) for first in firsts]
 
 
 def folds(spans: NDArray[np.int32], count: int) -> list[tuple[NDArray[np.int32], NDArray[np.int32]]]:

@@ -54,7 +54,8 @@ class Items(NamedTuple):
 
 def tag_items(treebank: Treebank) -> Items:
     tags = zip(*map(treebank.column, (Column.UPOS, Column.XPOS, Column.FEATS)), strict=True)
-    return Items(treebank.batches, [None if fields[0] == "_" else "\t".join(fields) for fields in tags])
+    joined = cache("\t".join)
+    return Items(treebank.batches, [None if fields[0] == "_" else joined(fields) for fields in tags])
 
 
 def lemma_items(treebank: Treebank) -> Items:

@@ -41,9 +41,10 @@ class TransformerTrainer(TreeTrainer[Any]):
         tuner, seed, n_groups = self._tuner, self.model.learner.seed, len(self._groups)
         order = np.random.default_rng([seed, self._epoch]).permutation(n_groups)
         n_done = tuner.steps_done - (self._epoch - 1) * n_groups
-        for spans in self._with_progress([self._groups[index] for index in order[n_done:]], title):
+        portions = [self.gold._replace(spans=self._groups[index]) for index in order[n_done:]]
+        for portion in self._with_progress(portions, title):
             with seeded(tuner.network.root.device, seed, tuner.steps_done):
-                learn(self.gold.words(spans))
+                learn(portion.words(portion.spans))
             if self._checkpoint and self._checkpoint.is_due:
                 self._checkpoint.save(tuner.snapshot())
                 log.info("step %d of %d; saved %s", tuner.steps_done, tuner.n_steps, self._checkpoint.path)

@@ -83,8 +83,15 @@ class TreeTrainer(Trainer[Model], Generic[Model]):
         return twin
 
     def turn_backwards(self) -> None:
-        examples = self.examples
-        mirror = Mirror(examples.spans, len(examples.heads))
-        attributes, labels = self.gold.attributes[mirror.order], examples.labels[mirror.order]
-        self._versions = [version[mirror.order] for version in self._versions]
-        self.gold = Gold(attributes, examples.spans, mirror.heads(examples.heads), labels)
+        order = Mirror(self.gold.spans, len(self.gold.attributes)).order
+        self._versions = [version[order] for version in self._versions]
+        self.gold, self.silver = _mirrored(self.gold), _mirrored(self.silver) if self.silver else None
+
+
+def _mirrored(trees: Gold) -> Gold:
+    assert trees.heads is not None
+    assert trees.labels is not None
+    mirror = Mirror(trees.spans, len(trees.heads))
+    return Gold(
+        trees.attributes[mirror.order], trees.spans, mirror.heads(trees.heads), trees.labels[mirror.order]
+    )
