@@ -108,5 +108,7 @@ def _preset(name: str, device: str) -> Contestant:
     else:
         family = DECODERS[settings["decoder"]]
         scores = "BiLSTM" if "lstm" in settings else "neural" if "hidden" in settings else "linear"
+        scores = "transformer" if "encoder" in settings else scores
+    needs_torch = scores in ("BiLSTM", "transformer")
     flags = ("--preset", preset, *(["--templates", templates] if templates else []))
-    return Contestant(name, name, family, scores, flags, device if "lstm" in settings else "cpu", recipe)
+    return Contestant(name, name, family, scores, flags, device if needs_torch else "cpu", recipe)

@@ -13,6 +13,7 @@ _COLOURS = {
     "linear": "#0072b2",
     "neural": "#d55e00",
     "BiLSTM": "#b0508a",
+    "transformer": "#6a3d9a",
     "mixed": "#008060",
     "UDPipe": "#666666",
 }

@@ -6,10 +6,10 @@ from fastparse.cli import options
 @click.command()
 @click.argument("path", metavar="[MODEL]", type=options.PATH, required=False)
 def info(path: str | None) -> None:
-    """Show a model's components: settings, training data, dev scores and templates. [default: English]"""
-    from fastparse.storage.model_file import BUNDLED, read_model
+    """Show a model's components: settings, training data, dev scores and templates. [default: en-fast]"""
+    from fastparse.storage.model_file import read_model
 
-    pipeline, lines = read_model(BUNDLED if path is None else path), []
+    pipeline, lines = read_model(path), []
     for component in pipeline.components:
         for number, part in enumerate(component.with_members()):
             lines += [f"member {number}, {part.kind}:" if number else f"{part.kind}:"]

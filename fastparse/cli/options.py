@@ -25,11 +25,18 @@ def template_files(context: click.Context, parameter: click.Parameter, typed: st
     return among(shipped_names())(context, parameter, typed) or [CompletionItem(typed, type="file")]
 
 
+def models(context: click.Context, parameter: click.Parameter, typed: str) -> list[CompletionItem]:
+    from fastparse.storage.bundled import NAMES
+
+    named = among(NAMES)(context, parameter, typed) if typed.startswith("en-") else []
+    return named or [CompletionItem(typed, type="file")]
+
+
 encoding = click.option(
     "--encoding", default="utf-8", show_default=True, metavar="E", help="The encoding of the input files."
 )
 device = click.option(
-    "--device", default="cpu", show_default=True, metavar="D", help="Where PyTorch runs an LSTM: cuda, say."
+    "--device", default="cpu", show_default=True, metavar="D", help="Where PyTorch runs a network: cuda, say."
 )
 format = click.option(
     "--format",

@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Any
 
 import click
@@ -96,5 +97,8 @@ def train(treebank: tuple[str, ...], output: str, changes: tuple[str, ...], **fl
     flags["hyperparameters"] = dict(change.partition("=")[::2] for change in changes)
     checkpoint = f"{output}.checkpoint"
     with replace_atomically(output) as stream:  # opened first, so that a bad path costs no training
-        write_model(training.train(treebank, checkpoint=checkpoint, **flags)._pipeline, stream)
+        pipeline = training.train(treebank, checkpoint=checkpoint, **flags)._pipeline
+        write_model(pipeline, stream)
+    if any(component.keeps_checkpoint for component in pipeline.components):
+        Path(checkpoint).unlink(missing_ok=True)
     options.echo(f"wrote {output}", err=True)

@@ -63,6 +63,7 @@ class Component(ABC):
     kind: ClassVar[str]  # its name in the registry and in model files
     config_class: ClassVar[type[Config]]
     writes: ClassVar[frozenset[Annotation]]
+    keeps_checkpoint: ClassVar[bool] = False  # while it trains, in the file that `Means` names
 
     config: Config
     facts: dict[str, dict[str, Any]] = field(default_factory=dict, kw_only=True)  # only for people to read

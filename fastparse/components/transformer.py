@@ -59,6 +59,7 @@ class TransformerConfig(ArcConfig):
 class Transformer(ArcParser):
     kind, config_class, family = "transformer", TransformerConfig, "lstm"
     writes = TREE | frozenset(TAG_COLUMNS)
+    keeps_checkpoint = True
     _trainer_class = TransformerTrainer
 
     config: TransformerConfig

@@ -1,4 +1,4 @@
-"""Private: recurrent networks, in PyTorch. Nothing imports this until such a model is trained or loaded."""
+"""Private: LSTMs and transformers, in PyTorch. Nothing imports this until one is trained or loaded."""
 
 from fastparse.errors import require
 

@@ -32,7 +32,11 @@ def train_reranker(
     config = RerankerConfig(generators=len(generators), kbest=kbest)
     pipelines = [read_model(path) for path in paths]
     reranker = Reranker(config, _members(paths, pipelines, len(generators)), [1.0] * len(paths))
-    steps = pipelines[0].components[:-1]
+    *steps, last = pipelines[0].components
+    if last is not pipelines[0].parser:
+        raise FastparseError(
+            f"{paths[0]}: its steps for raw text need its own parser's tags; name another model first"
+        )
     pipeline = Pipeline([*steps, reranker])
     pipeline.move_to(device)
 

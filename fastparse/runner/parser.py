@@ -27,7 +27,7 @@ from fastparse.runner.sources import is_folder, sources_of_file
 from fastparse.runner.workers import Workers, on_threads
 from fastparse.sentence import Sentence, as_batch, as_batches, as_sentences
 from fastparse.settings.options import Options
-from fastparse.storage.model_file import BUNDLED, fingerprint, read_model, read_stream, write_model
+from fastparse.storage.model_file import fingerprint, read_model, read_stream, write_model
 
 WordLists = FilePath | Iterable[FilePath] | None
 
@@ -213,7 +213,7 @@ def _unpickled(stored: bytes) -> Parser:
 
 
 def load(path: FilePath | None = None, *, device: str = "cpu") -> Parser:
-    """Open a model file, or the English model that comes with fastparse."""
-    pipeline = read_model(BUNDLED if path is None else path)
+    """Open a model file, or a bundled English model: en-fast, the default, or en-accurate."""
+    pipeline = read_model(path)
     pipeline.move_to(device)
     return Parser(pipeline)

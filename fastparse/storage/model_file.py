@@ -7,7 +7,6 @@ import math
 import zipfile
 import zlib
 from collections.abc import Iterator
-from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
@@ -21,9 +20,9 @@ from fastparse.corpus.files import FilePath
 from fastparse.errors import FastparseError, MissingExtraError
 from fastparse.resources.resources import Resources
 from fastparse.simd.dispatch import chosen_tier
+from fastparse.storage.bundled import model_path
 from fastparse.storage.migrations import FORMAT_VERSION, migrated
 
-BUNDLED = Path(__file__).parent.parent / "models" / "en_ewt.model"
 _MANIFEST = "fastparse.json"
 _MAX_UNPACKED_BYTES = 1 << 31
 _NEWER = "install a newer fastparse"
@@ -89,8 +88,9 @@ def _files(state: State) -> Iterator[tuple[str, bytes]]:
         yield f"{name}.npy", buffer.getvalue()
 
 
-def read_model(path: FilePath) -> Pipeline:
-    with open(path, "rb") as stream:
+def read_model(name_or_path: FilePath | None) -> Pipeline:
+    """Without a name, the default English model."""
+    with open(path := model_path(name_or_path), "rb") as stream:
         return read_stream(stream, path)
 
 

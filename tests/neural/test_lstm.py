@@ -130,7 +130,7 @@ def test_the_language_model_only_rescores(tmp_path, model):
     [
         ({"device": "abacus"}, "cannot use the device 'abacus'"),
         ({"device": "meta"}, "cannot use the device 'meta'"),
-        ({"preset": "fast", "device": "cuda"}, "only the LSTM models run on other devices"),
+        ({"preset": "fast", "device": "cuda"}, "only LSTMs and transformers run on other devices"),
         ({"decoder": "swap"}, "a BiLSTM scores arcs"),
         ({"learner": "mlp"}, "mlp cannot train a BiLSTM"),
         ({"templates": "graph"}, "'@parser lstm'"),

@@ -7,7 +7,6 @@ from support import ROOT, conllu, run, word_rows
 
 import fastparse
 from fastparse import Sentence
-from fastparse.storage.model_file import BUNDLED
 
 TEXT = "The old otter cracked a shell. She didn't share it with the herons."
 
@@ -51,7 +50,7 @@ def test_a_finished_sentence_is_left_alone(write):
     ]
 
 
-@pytest.mark.parametrize("model", [BUNDLED, ROOT / "tests" / "released" / "text.model"])
+@pytest.mark.parametrize("model", ["en-fast", "en-accurate", ROOT / "tests" / "released" / "text.model"])
 def test_init_learns_tokens_tags_and_lemmas(write, model):
     corrected = conllu([2, 0, 2], forms=["zig/zag", "wugs", "!"], upos=["ADJ", "CREATURE", "PUNCT"])
     corrected = corrected.replace("wugs\twugs", "wugs\twuggle").replace("\t_\n3", "\tSpaceAfter=No\n3")

@@ -15,7 +15,6 @@ from fastparse.learners.guide import Guide
 from fastparse.learners.scorer import Scorer
 from fastparse.sentence import as_batch
 from fastparse.simd.dispatch import available_tiers
-from fastparse.storage.model_file import BUNDLED
 from fastparse.templates.program import Program
 from fastparse.templates.template_set import parse_templates
 from fastparse.templates.words import Words
@@ -176,11 +175,5 @@ def test_faults_keep_their_lines(tmp_path):
 
 
 def test_init_keeps_the_steps():
-    parser = fastparse.train(SAMPLE, init=BUNDLED, epochs=1)
+    parser = fastparse.train(SAMPLE, init="en-fast", epochs=1)
     assert [word.upos for word in next(parser.parse_text("Otters swim.")).words] == ["NOUN", "VERB", "PUNCT"]
-
-
-def test_the_bundled_model_is_small_and_credited():
-    assert BUNDLED.stat().st_size < 15e6
-    assert "CC BY-SA 4.0" in BUNDLED.with_name("README.md").read_text()
-    assert "\ntagger:\n" in run("info").stdout

@@ -5,7 +5,6 @@ from support import INPUTS, SAMPLE, conllu, noise_treebank, run, word_rows
 
 import fastparse
 from fastparse.sentence import as_batch
-from fastparse.storage.model_file import BUNDLED
 from fastparse.templates.words import Words
 from fastparse.workbench import explanation
 
@@ -69,4 +68,4 @@ def test_refusals():
 
 
 def test_a_model_with_a_tagger_tags_first():
-    assert "s0.upos=VERB" in run("trace", INPUTS / "untagged.conllu", "-m", BUNDLED, "--explain").stdout
+    assert "s0.upos=VERB" in run("trace", INPUTS / "untagged.conllu", "-m", "en-fast", "--explain").stdout

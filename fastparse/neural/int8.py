@@ -1,0 +1,26 @@
+"""Linear layers that multiply bytes, which is what a processor with VNNI does fastest."""
+
+import torch
+from torch import Tensor, nn
+
+_LARGEST = 127
+
+
+class ByteLinear(nn.Module):
+    """Each row of the weights has a scale of its own, and so has each input vector."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        self._bytes, scales = _as_bytes(linear.weight)
+        self._scales, self._bias = scales.T, linear.bias
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        as_bytes, scales = _as_bytes(inputs.flatten(0, -2))
+        sums = torch._int_mm(as_bytes, self._bytes.T).float().mul_(self._scales).mul_(scales)
+        return (sums if self._bias is None else sums.add_(self._bias)).view(*inputs.shape[:-1], -1)
+
+
+def _as_bytes(rows: Tensor) -> tuple[Tensor, Tensor]:
+    largest = torch.maximum(rows.amax(dim=1, keepdim=True), -rows.amin(dim=1, keepdim=True))
+    scales = largest.clamp_(min=1e-8) / _LARGEST
+    return (rows * scales.reciprocal()).round_().to(torch.int8), scales
