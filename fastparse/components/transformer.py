@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 
 _ONLY_FORMS = "@parser lstm\nw.form\n"
 _NO_TAGS = "_\t_\t_"  # the one tag of a treebank that has none
+_IN_BYTES = "cpu-int8"
 _SUITABILITY_WORDS = 20_000
 
 log = logging.getLogger(__name__)
@@ -103,10 +104,15 @@ class Transformer(ArcParser):
         _require_extra()
         from fastparse.neural.guide import check_device
 
-        check_device(device)
+        check_device("cpu" if device == _IN_BYTES else device)
 
     def move_to(self, device: str) -> None:
-        self._guide.network.to(device)
+        from fastparse.neural.int8 import use_bytes
+
+        if device == _IN_BYTES:
+            use_bytes(self._guide.network.encoder)
+        else:
+            self._guide.network.to(device)
 
     @property
     def _guide(self) -> "TransformerGuide":
@@ -145,6 +151,8 @@ class Transformer(ArcParser):
 
     @classmethod
     def fit(cls, plan: Plan, data: TrainingData) -> Self:
+        if data.means.device == _IN_BYTES:
+            raise FastparseError(f"the device {_IN_BYTES} is only for parsing; train on cpu")
         plan = _with_encoder(plan, data)._replace(templates=parse_templates(_ONLY_FORMS, "forms"))
         log.info("encoder: %s", plan.config.settings()["encoder"])
         return super().fit(plan, data._replace(gold=data.predicted))

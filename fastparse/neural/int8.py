@@ -6,18 +6,27 @@ from torch import Tensor, nn
 _LARGEST = 127
 
 
+def use_bytes(network: nn.Module) -> None:
+    for module in list(network.modules()):
+        for name, layer in module.named_children():
+            if type(layer) is nn.Linear:
+                setattr(module, name, ByteLinear(layer))
+
+
 class ByteLinear(nn.Module):
     """Each row of the weights has a scale of its own, and so has each input vector."""
 
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
         self._bytes, scales = _as_bytes(linear.weight)
-        self._scales, self._bias = scales.T, linear.bias
+        self._scales = scales.T
+        self.weight, self.bias = linear.weight, linear.bias  # the model stays whole, for saving
 
     def forward(self, inputs: Tensor) -> Tensor:
-        as_bytes, scales = _as_bytes(inputs.flatten(0, -2))
-        sums = torch._int_mm(as_bytes, self._bytes.T).float().mul_(self._scales).mul_(scales)
-        return (sums if self._bias is None else sums.add_(self._bias)).view(*inputs.shape[:-1], -1)
+        as_bytes, scales = _as_bytes(inputs.flatten(0, -2).float())
+        sums = torch._int_mm(as_bytes, self._bytes.T).float().mul_(self._scales)
+        outputs = sums.mul_(scales) if self.bias is None else torch.addcmul(self.bias, sums, scales, out=sums)
+        return outputs.view(*inputs.shape[:-1], -1)
 
 
 def _as_bytes(rows: Tensor) -> tuple[Tensor, Tensor]:

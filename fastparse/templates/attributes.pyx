@@ -1,19 +1,21 @@
 """Hashes the attributes of every word. The hash function is part of the model format."""
 
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memcpy, memmove, memset
 
 from fastparse.corpus.batch cimport FEATS, PADDING, UPOS, Batch, Text, is_blank, next_entry, trimmed
 from fastparse.corpus.characters cimport (
     continues, is_digit, is_letter, is_upper, read_character, straightened, to_lower,
 )
-from fastparse.templates.index cimport NO_ROW, Lookup
+from fastparse.templates.index cimport NO_ROW, Lookup, prefetch
 from fastparse.templates.node cimport UNSET
 
 import numpy as np
 
 cdef enum:
     MEMO_BITS = 13
+    STRETCH = 64  # words whose look-ups are started together
+    MOST_WAITING = 256
     TRANSFORMED_BYTES = 256  # of a longer value, `lower` and `shape` see only the start
     TO_THE_END = 1 << 30
 
@@ -26,6 +28,15 @@ cdef enum Transform:
 cdef struct Recipe:
     int32_t index, transform, start, stop, key_start, key_length
     void* lookup  # a Lookup that has the value, or NULL
+
+cdef struct Question:  # to a table of words
+    void* lookup
+    uint64_t hash
+    uint32_t* answer
+
+cdef struct Questions:  # They wait until several have come, so that their cache misses overlap.
+    int count
+    Question waiting[MOST_WAITING]
 
 
 TRANSFORMS = {"": AS_IT_IS, "lower": LOWER, "shape": SHAPE, "tags": LOWER}
@@ -88,42 +99,58 @@ cdef hash_column(Batch batch, int column, const Recipe* recipes, int n_recipes, 
     # Tags and common words repeat, so a memo points to an earlier word with the same field.
     cdef uint64_t seen[1 << MEMO_BITS]
     cdef int32_t earlier[1 << MEMO_BITS]
-    cdef int word, i, slot
+    cdef int32_t originals[STRETCH]
+    cdef Questions questions
+    cdef int first = 0, end, word, slot
     cdef bint is_plain = n_recipes == 1 and column != FEATS and (
         recipes.transform == AS_IT_IS and not recipes.key_length
         and recipes.start == 0 and recipes.stop == TO_THE_END
     )
     cdef bint are_tags = UPOS <= column <= FEATS
-    cdef uint32_t* row
-    cdef const uint32_t* known
     cdef uint64_t whole
     cdef Text field
     with nogil:
-        memset(seen, 0, sizeof(seen))
-        for word in range(batch.n_words):
-            field = batch.field(word, column)
-            if is_plain:  # the memo would spare nothing, and its misses are hard to predict
+        if is_plain:  # the memo would spare nothing, and its misses are hard to predict
+            for word in range(batch.n_words):
+                field = batch.field(word, column)
                 values[word, recipes.index] = UNSET if is_blank(field) else hash_text(field) >> 32
-                continue
-            if are_tags and batch.is_new(word, column):  # a tagger's choice is quicker to hash than its text
-                whole = (batch.fillings[column].choices[word] + 1) * 0x9E3779B97F4A7C15ULL | 1
-            else:
-                whole = hash_text(field) | 1
-            slot = whole >> (64 - MEMO_BITS)
-            row = &values[word, 0]
-            if seen[slot] != whole:
-                seen[slot], earlier[slot] = whole, word
-                follow_all(recipes, n_recipes, field, keys, column == FEATS, row)
-            elif n_recipes == values.shape[1]:
-                memcpy(row, &values[earlier[slot], 0], n_recipes * sizeof(uint32_t))
-            else:
-                known = &values[earlier[slot], 0]
-                for i in range(n_recipes):
-                    row[recipes[i].index] = known[recipes[i].index]
+            first = batch.n_words
+        else:
+            memset(seen, 0, sizeof(seen))
+        questions.count = 0
+        while first < batch.n_words:
+            end = min(first + STRETCH, batch.n_words)
+            for word in range(first, end):
+                field = batch.field(word, column)
+                if are_tags and batch.is_new(word, column):  # a tagger's choice is quicker to hash than text
+                    whole = (batch.fillings[column].choices[word] + 1) * 0x9E3779B97F4A7C15ULL | 1
+                else:
+                    whole = hash_text(field) | 1
+                slot = whole >> (64 - MEMO_BITS)
+                if seen[slot] != whole:
+                    seen[slot], earlier[slot] = whole, word
+                    follow_all(recipes, n_recipes, field, keys, column == FEATS, &values[word, 0], &questions)
+                originals[word - first] = earlier[slot]
+                prefetch(&values[earlier[slot], 0])
+            answer_all(&questions)
+            for word in range(first, end):
+                copy_values(recipes, n_recipes, &values[originals[word - first], 0], &values[word, 0],
+                            values.shape[1])
+            first = end
+
+
+cdef inline void copy_values(const Recipe* recipes, int n_recipes, const uint32_t* known, uint32_t* row,
+                             int width) noexcept nogil:
+    cdef int i
+    if n_recipes == width:
+        memmove(row, known, width * sizeof(uint32_t))
+    else:
+        for i in range(n_recipes):
+            row[recipes[i].index] = known[recipes[i].index]
 
 
 cdef void follow_all(const Recipe* recipes, int n_recipes, Text text, const char* keys, bint is_set,
-                     uint32_t* row) noexcept nogil:
+                     uint32_t* row, Questions* questions) noexcept nogil:
     """Most recipes take a slice of the lower case. In ASCII, that is made once, and sliced by bytes."""
     cdef char buffer[2 * TRANSFORMED_BYTES + PADDING]
     cdef bint is_simple = not (is_set or is_blank(text)) and text.length <= TRANSFORMED_BYTES
@@ -135,9 +162,9 @@ cdef void follow_all(const Recipe* recipes, int n_recipes, Text text, const char
         recipe = recipes + i
         if is_simple and recipe.transform == LOWER and not recipe.key_length:
             first, end = ascii_offset(lower, recipe.start), ascii_offset(lower, recipe.stop)
-            row[recipe.index] = value_of(recipe, Text(lower.start + first, max(end - first, 0)))
+            set_value(recipe, Text(lower.start + first, max(end - first, 0)), row, questions)
         else:
-            row[recipe.index] = follow(recipe, text, keys, is_set)
+            follow(recipe, text, keys, is_set, row, questions)
 
 
 cdef inline bint is_ascii(Text text) noexcept nogil:
@@ -150,30 +177,52 @@ cdef inline int ascii_offset(Text text, int index) noexcept nogil:
     return min(index, text.length) if index >= 0 else max(text.length + index, 0)
 
 
-cdef uint32_t follow(const Recipe* recipe, Text text, const char* keys, bint is_set) noexcept nogil:
+cdef void follow(const Recipe* recipe, Text text, const char* keys, bint is_set, uint32_t* row,
+                 Questions* questions) noexcept nogil:
     cdef char buffer[2 * TRANSFORMED_BYTES + PADDING]
-    cdef uint32_t total = 0
     if recipe.key_length:
         text = look_up(text, Text(keys + recipe.key_start, recipe.key_length))
     if is_blank(text):
-        return (<Lookup>recipe.lookup).of_blank if recipe.lookup else UNSET
-    if is_set:  # the order of FEATS means nothing
+        row[recipe.index] = (<Lookup>recipe.lookup).of_blank if recipe.lookup else UNSET
+    elif is_set:  # the order of FEATS means nothing
+        row[recipe.index] = 0
         while text.length > 0:
-            total += hash_text(transformed(next_entry(&text), LOWER, buffer)) >> 32
-        return total
-    if recipe.start or recipe.stop != TO_THE_END:
-        text = sliced(text, recipe.start, recipe.stop)
-    if recipe.transform != AS_IT_IS:
-        text = transformed(text, <Transform>recipe.transform, buffer)
-    return value_of(recipe, text)
+            row[recipe.index] += hash_text(transformed(next_entry(&text), LOWER, buffer)) >> 32
+    else:
+        if recipe.start or recipe.stop != TO_THE_END:
+            text = sliced(text, recipe.start, recipe.stop)
+        if recipe.transform != AS_IT_IS:
+            text = transformed(text, <Transform>recipe.transform, buffer)
+        set_value(recipe, text, row, questions)
 
 
-cdef inline uint32_t value_of(const Recipe* recipe, Text text) noexcept nogil:
+cdef inline void set_value(const Recipe* recipe, Text text, uint32_t* row,
+                           Questions* questions) noexcept nogil:
+    """One that a table has is only there after `answer_all`."""
     cdef uint64_t hash = hash_text(text)
     if not recipe.lookup:
-        return hash >> 32
-    cdef int row = (<Lookup>recipe.lookup).index.first(hash)
-    return UNSET if row == NO_ROW else (<Lookup>recipe.lookup).values[row]
+        row[recipe.index] = hash >> 32
+        return
+    if questions.count == MOST_WAITING:
+        answer_all(questions)
+    (<Lookup>recipe.lookup).index.prepare(hash)
+    questions.waiting[questions.count] = Question(recipe.lookup, hash, row + recipe.index)
+    questions.count += 1
+
+
+cdef void answer_all(Questions* questions) noexcept nogil:
+    cdef int32_t rows[MOST_WAITING]
+    cdef Question* question
+    cdef int i
+    for i in range(questions.count):
+        question = questions.waiting + i
+        rows[i] = (<Lookup>question.lookup).index.first(question.hash)
+        if rows[i] != NO_ROW:
+            prefetch(&(<Lookup>question.lookup).values[rows[i]])
+    for i in range(questions.count):
+        question = questions.waiting + i
+        question.answer[0] = UNSET if rows[i] == NO_ROW else (<Lookup>question.lookup).values[rows[i]]
+    questions.count = 0
 
 
 cdef inline uint64_t first_eight(Text text) noexcept nogil:

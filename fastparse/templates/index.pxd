@@ -1,6 +1,9 @@
 cimport cython
 from libc.stdint cimport int32_t, uint32_t, uint64_t
 
+cdef extern from *:
+    void prefetch "__builtin_prefetch"(const void* address) noexcept nogil
+
 # A slot holds the top of a hash and, in its low bits, a row + 1. So a look-up is one cache miss.
 cdef enum:
     ROW_BITS = 24
@@ -20,6 +23,10 @@ cdef class Index:
         while self.slots[slot] and (self.slots[slot] ^ hash) >> ROW_BITS:
             slot += 1
         return slot
+
+    cdef inline void prepare(self, uint64_t hash) noexcept nogil:
+        """Start to fetch what `first` will read."""
+        prefetch(&self.slots[hash >> self.shift])
 
     cdef inline int first(self, uint64_t hash) noexcept nogil:
         """The first row with this hash, or NO_ROW."""

@@ -154,6 +154,21 @@ def test_bfloat16_trains_and_parses_alike(encoder, trained, monkeypatch):
     assert 0 < np.abs(in_bfloat16["views.weight"] - in_float32["views.weight"]).mean() < 1e-3
 
 
+def test_bytes_parse_alike_and_leave_the_model_whole(trained, tmp_path):
+    import torch
+
+    from fastparse.neural.int8 import ByteLinear
+
+    linear, inputs = torch.nn.Linear(64, 8).requires_grad_(False), torch.randn(2, 3, 64)
+    assert 0 < (ByteLinear(linear)(inputs) - linear(inputs)).abs().max() < 0.05
+    parser = fastparse.load(trained, device="cpu-int8")
+    assert any(isinstance(each, ByteLinear) for each in parser._pipeline.parser._guide.network.modules())
+    parser.parse_file(SAMPLE, tmp_path / "parsed", retag=True)
+    assert fastparse.evaluate(SAMPLE, tmp_path / "parsed")["LAS"] > 85
+    parser.save(tmp_path / "again")
+    assert (tmp_path / "again").read_bytes() == trained.read_bytes()
+
+
 def test_the_file_holds_no_pickle(trained):
     with zipfile.ZipFile(trained) as archive:
         assert {name.rpartition(".")[2] for name in archive.namelist()} == {"json", "txt", "npy"}
@@ -207,6 +222,7 @@ def test_the_default_encoder_has_the_fewest_subwords(encoder, tmp_path, monkeypa
     ("flags", "message"),
     [
         ({"device": "abacus"}, "cannot use the device 'abacus'"),
+        ({"device": "cpu-int8"}, "only for parsing"),
         ({"decoder": "swap"}, "a transformer scores arcs"),
         ({"learner": "mlp"}, "mlp cannot train a transformer"),
         ({"templates": "graph"}, "reads the words alone"),
