@@ -1,25 +1,28 @@
-"""Times the English model against UDPipe 1's whole pipeline: raw_speed.py UDPIPE_MODEL INPUT...
+"""Times the English models against UDPipe 1's whole pipeline: raw_speed.py UDPIPE_MODEL INPUT...
 
-The inputs are plain text with a paragraph on each line, or CoNLL-U files whose text is taken.
+The inputs are plain text with a paragraph on each line, or CoNLL-U files whose text is taken. An input
+that ends in .model is a transformer to time as well.
 """
 
 import itertools
 import statistics
 import sys
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 
 from raw_text import ours, raw_text, theirs
 
-import fastparse
 from fastparse.corpus.plain import read_text
+from fastparse.corpus.reader import read_batches
 
 CHARACTERS = 20_000_000  # the inputs are repeated or cut off to make so many
 PEERS_SHARE = 200  # UDPipe gets one paragraph in so many
+SHARES = {"en-fast": 1, "en-accurate": 4}
 ROUNDS = 3
 
 
-def paragraphs(paths: tuple[str, ...]) -> list[str]:
+def paragraphs(paths: list[str]) -> list[str]:
     texts = [raw_text(Path(p)) if p.endswith(".conllu") else "".join(read_text(p, "utf-8")) for p in paths]
     chosen, size = [], 0
     for paragraph in itertools.cycle(filter(None, "\n".join(texts).split("\n"))):
@@ -30,30 +33,36 @@ def paragraphs(paths: tuple[str, ...]) -> list[str]:
 
 
 def count_words(path: Path) -> int:
-    return sum(
-        line.partition("\t")[0].isdigit() for each in fastparse.read(path) for line in str(each).split("\n")
-    )
+    return sum(batch.n_words for batch in read_batches(path, "utf-8"))
 
 
 def main(udpipe_model: str, *inputs: str) -> None:
+    shares = SHARES | {path: PEERS_SHARE for path in inputs if path.endswith(".model")}
+    chosen = paragraphs([path for path in inputs if path not in shares])
     with tempfile.TemporaryDirectory() as scratch:
-        whole, part, nothing, parsed = (
-            Path(scratch, name) for name in ("whole", "part", "nothing", "parsed")
-        )
-        chosen = paragraphs(inputs)
-        for path, some in ((whole, chosen), (part, chosen[::PEERS_SHARE]), (nothing, [])):
-            path.write_text("\n\n".join(some), "utf-8")
-        peer_seconds, usages = [], []
+        texts = {share: Path(scratch, f"{share}.txt") for share in (*shares.values(), PEERS_SHARE)}
+        for share, path in texts.items():
+            path.write_text("\n\n".join(chosen[::share]), "utf-8")
+        nothing, sentence, parsed = (Path(scratch, name) for name in ("nothing", "sentence", "parsed"))
+        nothing.touch()
+        sentence.write_text("The old otter cracked a shell.")
+        peer_speeds, speeds, starts, megabytes = [], defaultdict(list), defaultdict(list), {}
         for _ in range(ROUNDS):
             # Its start would weigh too much in so short a run, so it is taken off. Ours is not.
             start = theirs(udpipe_model, nothing, parsed).seconds
-            peer_seconds.append(theirs(udpipe_model, part, part.with_suffix(".conllu")).seconds - start)
-            usages.append(ours("parse", "--text", whole, "-o", parsed))
-        peer = count_words(part.with_suffix(".conllu")) / statistics.median(peer_seconds)
-        speed = count_words(parsed) / statistics.median(usage.seconds for usage in usages)
-    print(
-        f"{speed:,.0f} words/s in {usages[0].megabytes:.0f} MB: {speed / peer:.0f} times UDPipe's {peer:,.0f}"
-    )
+            seconds = theirs(udpipe_model, texts[PEERS_SHARE], parsed).seconds - start
+            peer_speeds.append(count_words(parsed) / seconds)
+            for model, share in shares.items():
+                starts[model].append(ours("parse", "--text", sentence, "-m", model, "-o", parsed).seconds)
+                usage = ours("parse", "--text", texts[share], "-m", model, "-o", parsed)
+                speeds[model].append(count_words(parsed) / usage.seconds)
+                megabytes[model] = usage.megabytes
+    peer = statistics.median(peer_speeds)
+    print(f"UDPipe: {peer:,.0f} words/s")
+    for model in shares:
+        speed, start = statistics.median(speeds[model]), statistics.median(starts[model])
+        costs = f"{megabytes[model]:.0f} MB, cold start {start:.2f} s"
+        print(f"{Path(model).stem}: {speed:,.0f} words/s, {speed / peer:.1f} times UDPipe, {costs}")
 
 
 if __name__ == "__main__":

@@ -49,10 +49,6 @@ def main(treebanks: str, output: str, udpipe_model: str | None = None) -> None:
         text.write_text(raw_text(splits["test"]), "utf-8")
         ours("parse", "--text", text, "-m", model, "-o", parsed)
         rows.insert(0, [name, *cells(splits["test"], parsed), given, f"{training.cpu_seconds:.0f}"])
-    ours("parse", splits["test"], "-o", parsed)
-    given = cells(splits["test"], parsed)[-1]
-    ours("parse", "--text", text, "-o", parsed)
-    rows.append(["EWT, the English model", *cells(splits["test"], parsed), given, ""])
     if udpipe_model:
         theirs(udpipe_model, text, parsed)
         rows.append(["EWT, UDPipe 1", *cells(splits["test"], parsed), "", ""])

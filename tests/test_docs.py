@@ -6,7 +6,8 @@ import subprocess
 import sys
 
 import pytest
-from support import PHRASES, ROOT, SAMPLE
+from support import PHRASES, ROOT, SAMPLE, needs_transformers
+from tiny_encoder import make_encoder
 
 from fastparse.learners.activations import ACTIVATIONS
 from fastparse.recipes.presets import DECODERS, HYPERPARAMETERS, LEARNERS, PRESETS
@@ -59,6 +60,15 @@ def test_commands(clone, page):
     assert "wrote " in shell(f"{page}.md")
 
 
+@needs_transformers
+def test_the_page_on_teaching(clone):
+    """With a tiny encoder, in place of a download."""
+    script = "".join(blocks("docs/teaching.md", "sh"))
+    output = run_script(script.replace("transformer", f"transformer --encoder {make_encoder('encoder')}"))
+    assert "silver data: " in output
+    assert "\tfrog\t" in output
+
+
 def test_the_page_on_large_corpora(clone, capsys):
     assert "2/2 parsed/b.conllu" in shell("docs/scale.md")
     pytest.importorskip("spacy")
@@ -104,7 +114,8 @@ def test_the_table_of_presets():
     text = (ROOT / "docs" / "commands.md").read_text()
     for name, (_, _, templates, s) in PRESETS.items():
         beam = f", with a beam of {s['beam']}" if "beam" in s else ""
-        assert f"| `{name}` | `{s['decoder']}`{beam} | `{s['learner']}` | `{templates}` |" in text
+        cell = f"`{templates}`" if templates else "none"
+        assert f"| `{name}` | `{s['decoder']}`{beam} | `{s['learner']}` | {cell} |" in text
     assert [MLP(name="mlp", rate=1, activation=name).activation for name in ACTIVATIONS] == [*ACTIVATIONS]
 
 

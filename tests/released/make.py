@@ -3,12 +3,13 @@
 All are trained on the project's own model-labelled sentences.
 """
 
+import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-HERE = Path(__file__).parent
+HERE = Path(__file__).resolve().parent
 DOCS = HERE.parent.parent / "docs"
 NETWORK = "--set hidden=16 --set embedding=4 --set rate=0.02 --set dropout=0 --set word_dropout=0 --epochs 60"
 TINY = "--set table_bits=16 --set label_table_bits=16"
@@ -26,6 +27,7 @@ KINDS = {
     "lstm-biaffine": f"--preset dozat2017 {NETWORK}",
     "lstm-pair-mlp": f"--preset kiperwasser2016 {NETWORK}",
     "lstm-reranker": f"--preset choe-charniak2016 {NETWORK}",
+    "transformer": "--text --encoder {encoder} --epochs 120 --set rate=0.005 --set dropout=0",
     "phrase-pcfg": "--preset pcfg",
     "phrase-linear": f"--learner hinge {TINY}",
     "phrase-neural": f"--preset neural-crf {NETWORK} {TINY}",
@@ -39,11 +41,20 @@ def fastparse(*arguments):
 
 
 def parsing(name):
-    if name == "text":
+    if name in ("text", "transformer"):
         return [HERE / "input.txt", "--text"]
     if name in ("transition", "graph"):  # the scores show a change in any feature
         return [HERE / "input.conllu", "--kbest", "2"]
     return [HERE / ("input.ptb" if name.startswith("phrase") else "input.conllu")]
+
+
+def tiny_encoder(scratch):
+    """By a relative path, as the model keeps its name."""
+    sys.path.append(str(HERE.parent))
+    from tiny_encoder import make_encoder
+
+    os.chdir(scratch)
+    return make_encoder("tiny-encoder")
 
 
 def main():
@@ -52,11 +63,14 @@ def main():
             sample = DOCS / ("sample.ptb" if name.startswith("phrase") else "sample.conllu")
             with tempfile.TemporaryDirectory() as scratch:
                 trained = Path(scratch, "rescorer") if name == "lstm-reranker" else model
-                fastparse("train", sample, "-o", trained, *(each.format(here=HERE) for each in flags.split()))
+                encoder = tiny_encoder(scratch) if name == "transformer" else None
+                filled = [each.format(here=HERE, encoder=encoder) for each in flags.split()]
+                fastparse("train", sample, "-o", trained, *filled)
                 if trained != model:
                     fastparse(
                         "rerank", "-g", HERE / "beam.model", "-r", trained, "--dev", sample, "-o", model
                     )
+                os.chdir(HERE)
             model.with_suffix(".expected").write_bytes(fastparse("parse", *parsing(name), "-m", model))
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 import pytest
-from support import SAMPLE, needs_torch, run
+from support import SAMPLE, needs_torch, needs_transformers, run
 
 import fastparse
 from fastparse import decode, scikit
@@ -19,6 +19,7 @@ from fastparse.components.span_parser import SpanConfig
 from fastparse.recipes.presets import DECODERS, FORMER_NAMES, HYPERPARAMETERS, LEARNERS, LSTMS, SUMMARIES
 from fastparse.sentence import as_batch
 from fastparse.settings.learners import MLP
+from fastparse.storage import bundled
 from fastparse.templates.attributes import hash_attributes
 from fastparse.templates.template_set import load_templates, shipped_names
 
@@ -26,9 +27,11 @@ HERE = Path(__file__).parent
 MAKER = runpy.run_path(HERE / "make.py")
 
 
-@pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[needs_torch] * ("lstm" in name)) for name in MAKER["KINDS"]]
-)
+def needs(name):
+    return {"lstm": [needs_torch], "transformer": [needs_transformers]}.get(name.partition("-")[0], [])
+
+
+@pytest.mark.parametrize("name", [pytest.param(name, marks=needs(name)) for name in MAKER["KINDS"]])
 def test_a_stored_model_gives_its_output_and_survives_saving(name, tmp_path):
     fastparse.load(stored := HERE / f"{name}.model").save(tmp_path / "again")
     for model in (stored, tmp_path / "again"):
@@ -131,6 +134,7 @@ def offered():
             if field.name in HYPERPARAMETERS and field.metadata["among"]
         },
         "set lstm": LSTMS,
+        "model": bundled.NAMES,
     }
     yield from (f"--{flag} {' '.join(names)}" for flag, names in choices.items())
 

@@ -224,7 +224,9 @@ def passes(case, sentences):
     return len(sentences) == case["sentences"] and forms == case.get("words", forms) and fields_agree
 
 
-def test_samples_of_the_kinds_of_text_that_users_bring(english):
+@pytest.mark.parametrize("name", ["en-fast", "en-accurate"])
+def test_samples_of_the_kinds_of_text_that_users_bring(name):
+    english = fastparse.load(name)
     cases = [json.loads(line) for line in (INPUTS / "raw-text.jsonl").read_text("utf-8").splitlines()]
     failed = [case["kind"] for case in cases if not passes(case, list(english.parse_text(case["text"])))]
     assert len(cases) - len(failed) >= 32, failed
