@@ -30,8 +30,8 @@ QUOTAS = {
 }
 SILVER_FILES = 200
 STUDENTS = {
-    "en-fast": "",
-    "en-accurate": "",
+    "en-fast": "--set tagger.table_bits=23",
+    "en-accurate": "--preset beam --beam 12 --epochs 10 --templates {scripts}/en-accurate.txt",
 }
 
 

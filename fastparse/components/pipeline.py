@@ -43,7 +43,7 @@ class Pipeline:
                 # One that goes on from a trained model is meant to follow these very corrections.
                 predict = Component.predictions if plan.start else type(component).predictions
                 data = data._replace(gold=component.as_shown(data.gold), predicted=predict(component, data))
-                if data.silver:  # it is too large to be learned by heart, so it needs no jackknifing
+                if data.silver:  # jackknifing it too would take most of the training time
                     silver = reannotated([component], data.silver.treebank)
                     data = data._replace(silver=data.silver._replace(treebank=silver))
         return cls(components)

@@ -12,7 +12,7 @@ from fastparse.settings.config import Config, setting
 
 class Mixture(Config):
     silver_passes: float = setting(4.0, between=(0.01, 1000))  # over all the epochs together
-    gold_share: float = setting(0.2, between=(0, 0.9))  # of an epoch's sentences, at the least
+    gold_share: float = setting(0.3, between=(0, 0.9))  # of an epoch's sentences, at the least
 
 
 class Silver(NamedTuple):
