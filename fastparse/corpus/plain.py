@@ -8,7 +8,7 @@ from fastparse.corpus.files import FilePath, display_name, open_input
 from fastparse.corpus.reader import checked_encoding, undecodable
 from fastparse.errors import error_at
 
-BLOCK_BYTES = 1 << 17
+BLOCK_BYTES = 1 << 18
 
 
 def read_text(path: FilePath, encoding: str) -> Iterator[str]:

@@ -165,16 +165,17 @@ class _Reader:
             if extension == "txt":
                 state.texts[name] = self._archive.read(path).decode()
             elif extension == "npy":
-                state.arrays[name] = _array(self._archive.read(path))
+                state.arrays[name] = _array(self._archive, path)
         return state
 
 
-def _array(data: bytes) -> NDArray[Any]:
+def _array(archive: zipfile.ZipFile, path: str) -> NDArray[Any]:
     """The header is checked first, as NumPy would take all the memory that it claims."""
-    stream = io.BytesIO(data)
-    np.lib.format.read_magic(stream)
-    shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
-    if math.prod(shape) * dtype.itemsize != len(data) - stream.tell():
-        raise ValueError("an array has another size than its header says")
-    array: NDArray[Any] = np.load(io.BytesIO(data), allow_pickle=False)
-    return array
+    with archive.open(path) as stream:
+        np.lib.format.read_magic(stream)
+        shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
+        if math.prod(shape) * dtype.itemsize != archive.getinfo(path).file_size - stream.tell():
+            raise ValueError("an array has another size than its header says")
+        stream.seek(0)
+        array: NDArray[Any] = np.lib.format.read_array(stream, allow_pickle=False)
+        return array

@@ -13,7 +13,7 @@ from fastparse.templates.node cimport UNSET
 import numpy as np
 
 cdef enum:
-    MEMO_BITS = 13
+    MEMO_BITS = 14
     STRETCH = 64  # words whose look-ups are started together
     MOST_WAITING = 256
     TRANSFORMED_BYTES = 256  # of a longer value, `lower` and `shape` see only the start

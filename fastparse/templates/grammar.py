@@ -1,5 +1,6 @@
 """Reads one conjunction, such as `dist(s1,s0) s0.l1.form[-3:] b0.feats[Case]`."""
 
+import functools
 import re
 import unicodedata
 
@@ -140,7 +141,7 @@ class ConjunctionReader:
             raise self._error(start, f"'{name}' needs a partial tree, which this section does not have")
 
     def _take(self, pattern: str) -> re.Match[str] | None:
-        match = re.compile(pattern, re.IGNORECASE).match(self._text, self._at)
+        match = _compiled(pattern).match(self._text, self._at)
         if match:
             self._at = match.end()
         return match
@@ -153,6 +154,11 @@ class ConjunctionReader:
     def _error(self, at: int, cause: str) -> FastparseError:
         column = self._columns[at] if at < len(self._columns) else self._columns[-1] + 1
         return self._line.error(column, cause)
+
+
+@functools.cache  # quicker than the cache of `re`, and a model's start waits for this
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
 
 
 def _leads_backwards(path: Path) -> bool:

@@ -1,5 +1,6 @@
 """Lines of a template file: brace expansion, with each character's column kept for messages."""
 
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from fastparse.errors import FastparseError
 MAX_TEMPLATES = 4096
 MAX_LINE_LENGTH = 1000
 _MAX_BRACE_DEPTH = 16
+_ORDINARY = re.compile(r"[^{},()]+")
 
 
 class Expansion(NamedTuple):
@@ -56,7 +58,8 @@ class Line:
                 self._check_count(len(expansions) * len(options), at)
             else:
                 parentheses += (code[at] == "(") - (code[at] == ")")
-                options, end = [Expansion(code[at], (at,))], at + 1
+                end = run.end() if (run := _ORDINARY.match(code, at)) else at + 1
+                options = [Expansion(code[at:end], tuple(range(at, end)))]
             expansions = [expansion.joined(option) for expansion in expansions for option in options]
             at = end
         return expansions, at

@@ -7,7 +7,7 @@ from fastparse.text.choices import Choices
 
 # Each part has its standard's limit, which also keeps the search linear. Scripts without spaces are left
 # out, as nothing would show where the address ends.
-_LETTER = r"[^\W_\u0e00-\U0010ffff]"
+_LETTER = r"(?:(?=[\0-\u0dff])[^\W_])"  # one class with the wide range takes 20 ms to compile
 _IN_URL = rf"(?:{_LETTER}|[-._~:/?#\[\]@!$&'()*+,;=%|])"
 _LABEL = rf"{_LETTER}(?:{_LETTER}|-){{0,62}}+"
 _HOST = rf"(?:{_LABEL}\.){{1,8}}(?P<top>[a-z]{{2,24}}|[A-Z]{{2,24}})(?!{_LETTER})"

@@ -95,7 +95,9 @@ cdef class Pieces:
                     fields[i, column] = out - &text[0]
                     out = append(out, values[column].start, values[column].length) + 1
                 fields[i, <int>N_COLUMNS] = out - &text[0]
-        starts = np.unique(np.r_[0, 1 + np.flatnonzero(self.gaps >= <int>breaks), self.n]).astype(np.int32)
+        is_start = np.zeros(self.n + 1, bool)
+        is_start[np.r_[0, 1 + np.flatnonzero(self.gaps >= <int>breaks), self.n]] = True
+        starts = np.flatnonzero(is_start).astype(np.int32)
         lines = np.zeros(self.n, np.int64)
         return Batch("<text>", text, fields, np.zeros_like(starts), starts, lines, N_COLUMNS)
 

@@ -29,7 +29,7 @@ class SilverSupply:
         self._spans, self._waiting, self._gold_share = spans, spans[:0], mixture.gold_share
         self._per_epoch = math.ceil(mixture.silver_passes * len(spans) / n_epochs)
 
-    def deal(self, random: np.random.Generator) -> NDArray[np.int32]:
+    def deal(self, random: "np.random.Generator") -> NDArray[np.int32]:
         while len(self._waiting) < self._per_epoch:
             self._waiting = np.concatenate([self._waiting, random.permutation(self._spans)])
         dealt, self._waiting = np.split(self._waiting, [self._per_epoch])
