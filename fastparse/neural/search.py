@@ -105,7 +105,8 @@ class NetworkSearch:
             ignore_index=int(UNKNOWN),
             reduction="sum",
         )
-        return of_arcs + of_labels
+        loss: Tensor = of_arcs + of_labels
+        return loss
 
     def _scored(self, words: Words, some: Minibatch) -> "Scored":
         return Scored(self._guide, self._search_over, self._masks, words, some)
@@ -139,7 +140,8 @@ class Scored:
             return views.flatten(0, 1).index_select(0, tensor(some.rows * some.shape[1] + columns))
 
         scores = self._network.labels(at(self._dependents, some.columns), at(self._heads, heads))
-        return scores + tensor(_masks_below(self._masks, heads))
+        masked: Tensor = scores + tensor(_masks_below(self._masks, heads))
+        return masked
 
 
 def _masks_below(masks: NDArray[np.float32], heads: NDArray[np.int32]) -> NDArray[np.float32]:

@@ -122,7 +122,7 @@ def subword_counts(attributes: NDArray[np.uint32], spans: NDArray[np.int32]) -> 
 def has_bfloat16(device: torch.device) -> bool:
     """Does the processor compute in it? Where it is only emulated, it is slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     capabilities = torch.cpu.get_capabilities() if device.type == "cpu" else {}
     return any(capabilities.get(name) for name in ("avx512_bf16", "amx_bf16", "bf16"))
 

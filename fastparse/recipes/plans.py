@@ -52,12 +52,17 @@ def single_plan(preset: str | None, templates: Templates, chosen: Settings) -> P
     return _plan(base, own, chosen)
 
 
-def with_steps(parser: Plan, own: Mapping[str, TemplateSet], chosen: Settings) -> list[Plan]:
-    """The plans of a model for raw text. Of a user's choices, only the seed reaches the other steps."""
+def step_plans(own: Mapping[str, TemplateSet], chosen: Settings) -> list[Plan]:
+    """Of the steps that have templates. Of a user's choices for the parser, only the seed reaches them."""
     left_out = {usual if other in own else other for other, usual in ALTERNATIVES.items()}
     names = [name for name in STEPS if name not in left_out]
-    plans = [_plan(STEPS[name], own.get(name), {"seed": chosen.get("seed")}) for name in names]
-    place = names.index("tagger")
+    return [_plan(STEPS[name], own.get(name), {"seed": chosen.get("seed")}) for name in names]
+
+
+def with_steps(parser: Plan, own: Mapping[str, TemplateSet], chosen: Settings) -> list[Plan]:
+    """The plans of a model for raw text. A parser that also tags takes the tagger's place."""
+    plans = step_plans(own, chosen)
+    place = [plan.kind for plan in plans].index("tagger")
     if Column.UPOS not in component_class(parser.kind).writes:
         plans.append(parser)
     elif "tagger" in own:
