@@ -29,6 +29,7 @@ QUOTAS = {
     "speeches": 350_000,
 }
 SILVER_FILES = 200
+SPLITTER = "--templates {scripts}/en-splitter.txt --set splitter.dropout=0.4 --set splitter.epochs=10"
 STUDENTS = {
     "en-fast": "--set tagger.table_bits=23",
     "en-accurate": "--preset beam --beam 12 --epochs 10 --templates {scripts}/en-accurate.txt",
@@ -74,7 +75,7 @@ def label(teacher: Path, texts: Path, silver: Path) -> None:
 
 def train_student(inputs: Inputs, flags: str, silver: Path, student: Path) -> None:
     files = sorted(silver.glob("*.conllu"))[:SILVER_FILES]
-    own = [flag.format(scripts=HERE) for flag in flags.split()]
+    own = [flag.format(scripts=HERE) for flag in f"{flags} {SPLITTER}".split()]
     run(*inputs.training(), *own, *(f"--silver={file}" for file in files), "-o", student)
 
 
