@@ -54,7 +54,7 @@ _PRESETS = "\b\nPresets:\n" + "\n".join(f"  {name:<19}{summary}" for name, summa
     metavar="FILE",
     type=options.PATH,
     multiple=True,
-    help="Trees that a model has labelled, for the tagger and the parser. Repeat it for several.",
+    help="Trees that a model has labelled, or a folder of them. Repeat it for several.",
 )
 @options.lexicon("A word list to store in the model: form, lemma, UPOS and FEATS. Repeat it for several.")
 @click.option(
@@ -90,10 +90,11 @@ _PRESETS = "\b\nPresets:\n" + "\n".join(f"  {name:<19}{summary}" for name, summa
 def train(treebank: tuple[str, ...], output: str, changes: tuple[str, ...], **flags: Any) -> None:
     """Train a parser on CoNLL-U, CoNLL-X or Penn bracket files."""
     from fastparse.recipes import train as training
+    from fastparse.runner.sources import files_among
     from fastparse.storage.model_file import write_model
 
     others = [*flags["templates"], *flags["lexicon"], *flags["unlabelled"], flags["dev"], flags["vectors"]]
-    refuse_to_overwrite(output, [*treebank, *flags["silver"], *others])
+    refuse_to_overwrite(output, [*treebank, *files_among(flags["silver"]), *others])
     flags["hyperparameters"] = dict(change.partition("=")[::2] for change in changes)
     checkpoint = f"{output}.checkpoint"
     with replace_atomically(output) as stream:  # opened first, so that a bad path costs no training

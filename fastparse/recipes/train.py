@@ -24,6 +24,7 @@ from fastparse.recipes.plans import (
 from fastparse.recipes.presets import STEPS
 from fastparse.recipes.sources import Sources
 from fastparse.runner.parser import Parser
+from fastparse.runner.sources import files_among
 from fastparse.storage.model_file import read_model
 from fastparse.templates.template_set import TemplateSet, load_templates
 from fastparse.training.data import Means, TrainingData
@@ -72,7 +73,7 @@ def train(
         encoder=None if encoder is None else os.fspath(encoder).strip(),
     )
     chosen, of_steps = split_off_steps(chosen)
-    silver_paths = as_paths(silver or ())
+    silver_paths = files_among(as_paths(silver or ()))
     chosen, mixture = split_off_mixture(chosen, bool(silver_paths))
     for_parser, for_steps = _by_component([] if templates is None else as_paths(templates), text)
     old = None if init is None else read_model(init)

@@ -25,7 +25,7 @@ def sources_of_file(paths: Sequence[FilePath], output: FilePath, job: Job) -> li
             raise FastparseError(f"{display_name(path)}: the output is redirected into this input; use -o")
     sources: list[FilePath] = []
     for path in paths:
-        for source in [Path(path, name) for name in _names_below(path)] if is_folder(path) else [path]:
+        for source in files_among([path]):
             if not is_folder(path) or not is_output(source, output):
                 sources.append(source)
             else:
@@ -62,6 +62,14 @@ def sources_of_folder(paths: Sequence[FilePath], output: Path) -> Iterator[tuple
             raise FastparseError(f"{path}: the output would lie among the input; name another folder")
         else:
             yield from ((Path(path, name), name) for name in _names_below(path, output.resolve()))
+
+
+def files_among(paths: Sequence[FilePath]) -> list[FilePath]:
+    """A folder stands for the files in it."""
+    files: list[FilePath] = []
+    for path in paths:
+        files += [Path(path, name) for name in _names_below(path)] if is_folder(path) else [path]
+    return files
 
 
 def _names_below(path: FilePath, left_out: Path | None = None) -> list[Path]:

@@ -99,6 +99,12 @@ def test_what_is_given_or_listed_is_kept(trained, write):
     assert all(rows[2][6:8] == ["1", "odd"] for rows in trees)
 
 
+def test_the_seed_decides_the_weights(encoder):
+    first, again, other = (weights(fastparse.train(SAMPLE, encoder=encoder, seed=n)) for n in (7, 7, 8))
+    assert all(np.array_equal(first[name], again[name]) for name in first)
+    assert not np.array_equal(first["views.weight"], other["views.weight"])
+
+
 def test_a_killed_run_ends_as_an_unbroken_one(encoder, write, tmp_path, monkeypatch, caplog):
     treebank, saved = write(SAMPLE.read_text() * 5), tmp_path / "state"
     settings = {"encoder": encoder, "epochs": 3}

@@ -98,6 +98,13 @@ def test_what_is_refused(flags, message):
         fastparse.train(**{"treebank": SAMPLE} | flags)
 
 
+def test_a_folder_is_its_files(tmp_path):
+    assert run("parse", SAMPLE, INPUTS / "unparsed.conllu", "-o", f"{tmp_path}/").exit_code == 0
+    files = sorted(tmp_path.glob("*.conllu"))
+    assert fastparse.train(SAMPLE, silver=tmp_path)._stored == fastparse.train(SAMPLE, silver=files)._stored
+    assert "would replace an input" in run("train", SAMPLE, "--silver", tmp_path, "-o", files[0]).stderr
+
+
 def test_the_command(write, tmp_path):
     silver = write(SAMPLE.read_text())
     assert "would replace an input" in run("train", SAMPLE, "--silver", silver, "-o", silver).stderr

@@ -34,7 +34,11 @@ def scores(parser, gold, tmp_path):
 
 @pytest.mark.parametrize(
     "preset",
-    [pytest.param(name, marks=[needs_torch] * ("PyTorch" in text)) for name, text in SUMMARIES.items()],
+    [
+        pytest.param(name, marks=[needs_torch] * ("PyTorch" in text))
+        for name, text in SUMMARIES.items()
+        if name != "transformer"  # which has such a test of its own, with an encoder that needs no download
+    ],
 )
 def test_the_seed_decides_the_bytes(preset):
     first, again, other = (
@@ -153,7 +157,7 @@ def test_what_is_said_to_have_no_effect_has_none(preset, caplog):
         "least_ratio": 0.5,
         "dropout": 0.55,
     }
-    values |= {"table_bits": 16, "label_table_bits": 16}
+    values |= {"table_bits": 16, "label_table_bits": 16, "gold_share": 0.5}
     used = single_plan(preset, None, {}).config.settings()
     changes = {
         name: values.get(name, 3) for name in HYPERPARAMETERS if name not in (*used, "lstm", "span_loss")
