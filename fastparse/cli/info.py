@@ -16,9 +16,10 @@ def info(path: str | None) -> None:
             for title, group in part.description().items():
                 lines += [f"  {title}:"] if group else []
                 for name, value in group.items():
-                    lines += [f"    {name:<25} {round(value, 4) if isinstance(value, float) else value}"]
+                    shown = float(f"{value:.4g}") if isinstance(value, float) else value
+                    lines += [f"    {name:<25} {shown}"]
             lines += [""]
-    texts = [text for component in pipeline.with_members() for text in component.state().texts.values()]
-    for text in dict.fromkeys(texts):
+    sources = (component.template_source for component in pipeline.with_members())
+    for text in dict.fromkeys(filter(None, sources)):
         lines += [*text.expandtabs().rstrip().split("\n"), ""]
     options.echo("\n".join(lines[:-1]))

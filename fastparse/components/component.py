@@ -119,6 +119,11 @@ class Component(ABC):
     def with_members(self) -> list["Component"]:
         return [self]
 
+    @property
+    def template_source(self) -> str:
+        """The text of its template file, if it has one."""
+        return ""
+
     def description(self) -> dict[str, dict[str, Any]]:
         """Groups of named values, for `fastparse info`."""
         return {"settings": self.config.settings(), **self.facts}

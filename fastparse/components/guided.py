@@ -79,6 +79,10 @@ class Guided(Component):
         """`changes` replace fields."""
         return dataclasses.replace(self, guides={}, facts={}, **changes)
 
+    @property
+    def template_source(self) -> str:
+        return self.templates.source
+
     def description(self) -> dict[str, dict[str, Any]]:
         sizes = {name: len(task.program.templates) for name, task in self.tasks.items()}
         known = {"resources": self.resources.description()} if self.templates.needs else {}

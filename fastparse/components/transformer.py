@@ -95,8 +95,13 @@ class Transformer(ArcParser):
 
         return TransformerSearch(self._guide, self._search_over_table, self.labels.masks, None)
 
+    @property
+    def template_source(self) -> str:
+        return ""
+
     def description(self) -> dict[str, dict[str, Any]]:
         groups = super().description()
+        groups["settings"]["layers"] = self._guide.network.encoder.config.num_hidden_layers
         return {name: group for name, group in groups.items() if not name.startswith("templates")}
 
     @staticmethod

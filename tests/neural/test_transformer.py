@@ -52,7 +52,9 @@ def test_it_takes_the_place_of_the_tagger(trained):
     assert [each.kind for each in components[2:]] == ["normalizer", "transformer", "lemma-ranker"]
     (rows,) = assert_valid_trees(run("parse", "--text", "-m", trained, stdin="Otters swim.").stdout)
     assert all("_" not in row[1:4] for row in rows)
-    assert "layers" in run("info", trained).stdout
+    info = run("info", trained).stdout
+    assert "layers                    2\n" in info
+    assert "[CLS]" not in info
 
 
 @pytest.mark.parametrize("family", ["roberta", "electra", "deberta-v2"])

@@ -44,6 +44,12 @@ def test_a_file_wins_over_a_name_and_a_folder_does_not(model, tmp_path, monkeypa
     assert kinds == [1, 6, 6]
 
 
+def test_info_shows_templates_and_no_tables_of_words():
+    info = run("info").stdout
+    assert "@parser tagger" in info
+    assert info.count("\n") < 1000
+
+
 def test_they_have_a_card():
     card = (ROOT / "fastparse" / "models" / "README.md").read_text()
     assert all(words in card for words in (*NAMES, "CC BY-SA 4.0", "model-labelled"))
