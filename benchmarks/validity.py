@@ -1,7 +1,7 @@
 """Parses a treebank's raw text and asks the UD validator about the result: validity.py LANGUAGE FILE [MODEL]
 
 Prints the share of sentences without an error at level 3, and the commonest errors and warnings.
-It needs the program udvalidate, from the package udtools. Without a model, it takes the English one.
+It needs the program udvalidate, from the package udtools. Without a model, it takes en-fast.
 """
 
 import re

@@ -5,7 +5,6 @@ and is skipped if that is there. The teacher and its labelling also resume in th
 """
 
 import os
-import shutil
 import subprocess
 import sys
 import zipfile
@@ -17,6 +16,7 @@ from silver_text import write_silver_text
 import fastparse
 from fastparse.benchmark.corpora import find_splits
 from fastparse.corpus.files import replace_atomically
+from fastparse.storage.model_file import read_model
 
 HERE = Path(__file__).parent
 MODELS = HERE.parent / "fastparse" / "models"
@@ -29,9 +29,10 @@ QUOTAS = {
     "speeches": 350_000,
 }
 SILVER_FILES = 200
+PARSING_BEAM = 8  # of en-accurate. The 12 of its training gain under 0.1 LAS, for much more time
 SPLITTER = "--templates {scripts}/en-splitter.txt --set splitter.dropout=0.4 --set splitter.epochs=10"
 STUDENTS = {
-    "en-fast": "--set tagger.table_bits=23",
+    "en-fast": "--set tagger.table_bits=22 --set table_bits=22 --set label_table_bits=20",
     "en-accurate": "--preset beam --beam 12 --epochs 10 --templates {scripts}/en-accurate.txt",
 }
 
@@ -86,6 +87,12 @@ def copy_uncompressed(source: Path, target: Path) -> None:
             new.writestr(member, old.read(member), zipfile.ZIP_STORED)
 
 
+def copy_with_beam(source: Path, target: Path, width: int) -> None:
+    pipeline = read_model(source)
+    pipeline.parser.config = pipeline.parser.config.changed(beam=width)
+    fastparse.Parser(pipeline).save(target)
+
+
 def main(treebanks: str, texts: str, word_list: str, folder: str) -> None:
     paths = {name: Path(texts, f"en-{name}.txt.xz") for name in QUOTAS}
     inputs = Inputs(find_splits(Path(treebanks, "en_ewt")), paths, Path(word_list))
@@ -99,7 +106,7 @@ def main(treebanks: str, texts: str, word_list: str, folder: str) -> None:
         if not (student := work / f"{name}.model").exists():
             train_student(inputs, flags, work / "silver", student)
     copy_uncompressed(work / "en-fast.model", MODELS / "en-fast.model")
-    shutil.copy(work / "en-accurate.model", MODELS)
+    copy_with_beam(work / "en-accurate.model", MODELS / "en-accurate.model", PARSING_BEAM)
 
 
 if __name__ == "__main__":

@@ -55,7 +55,7 @@ def test_they_have_a_card():
     assert all(words in card for words in (*NAMES, "CC BY-SA 4.0", "model-labelled"))
 
 
-@pytest.mark.parametrize(("name", "least"), [("en-fast", 86.8), ("en-accurate", 88.2)])
+@pytest.mark.parametrize(("name", "least"), [("en-fast", 86.3), ("en-accurate", 88.2)])
 def test_their_accuracy_on_untagged_words(name, least, treebanks, tmp_path):
     gold = treebanks / "en_ewt" / "en_ewt-ud-dev.conllu"
     fastparse.load(name).parse_file(gold, tmp_path / "parsed", retag=True)
