@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from fastparse.components.component import Annotation, Layer, Plan, Workspace, reannotated
 from fastparse.components.sequence_labeller import SequenceConfig, SequenceLabeller
 from fastparse.components.state import State
-from fastparse.components.tagging import TAG_COLUMNS, are_sound_tags, given_tags, parts_of_tag, with_tags
+from fastparse.components.tagging import are_sound_tags, given_tags, parts_of_tag, with_tags
 from fastparse.corpus.batch import Batch, Column
 from fastparse.corpus.treebank import Treebank
 from fastparse.errors import FastparseError
@@ -22,7 +22,7 @@ from fastparse.templates.template_set import TemplateSet
 from fastparse.templates.words import Words
 from fastparse.text.dictionary import Dictionary
 from fastparse.text.sequence import LeftToRight
-from fastparse.text.wishes import TagSet, Wishes
+from fastparse.text.wishes import TAG_COLUMNS, TagSet, Wishes
 from fastparse.training.data import Means, Splits, TrainingData, as_treebank
 from fastparse.training.loop import Purpose, Task, Trainer, folds
 from fastparse.training.text_examples import Items, tag_items

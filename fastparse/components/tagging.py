@@ -7,9 +7,7 @@ from numpy.typing import NDArray
 
 from fastparse.corpus.batch import UNKNOWN, Batch, Column
 from fastparse.settings.options import Options
-from fastparse.text.wishes import TagSet, Wishes
-
-TAG_COLUMNS = Column.UPOS, Column.XPOS, Column.FEATS
+from fastparse.text.wishes import TAG_COLUMNS, TagSet, Wishes
 
 
 def given_tags(batch: Batch, tag_set: TagSet, options: Options) -> NDArray[np.bool_]:

@@ -14,14 +14,14 @@ from fastparse.components.arc_parser import ArcConfig, ArcParser
 from fastparse.components.component import Plan, Workspace
 from fastparse.components.dependency_parser import TREE
 from fastparse.components.state import State
-from fastparse.components.tagging import TAG_COLUMNS, are_sound_tags, given_tags, parts_of_tag, with_tags
+from fastparse.components.tagging import are_sound_tags, given_tags, parts_of_tag, with_tags
 from fastparse.corpus.batch import Batch, Column
 from fastparse.corpus.parses import Parses
 from fastparse.errors import FastparseError, require
 from fastparse.learners.guide import Guide
 from fastparse.settings.learners import FineTuning
 from fastparse.templates.template_set import parse_templates
-from fastparse.text.wishes import TagSet, Wishes
+from fastparse.text.wishes import TAG_COLUMNS, TagSet, Wishes
 from fastparse.training.calibration import best_temperatures
 from fastparse.training.data import Splits, TrainingData
 from fastparse.training.loop import Purpose, Task

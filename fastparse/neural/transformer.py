@@ -12,7 +12,7 @@ from fastparse.learners.guide import Guide
 from fastparse.neural.arcs import biaffine_arcs, biaffine_labels
 from fastparse.neural.encoders import Architecture, window_width
 from fastparse.neural.minibatch import Minibatch, groups
-from fastparse.neural.subwords import MOST_SUBWORDS, NO_SUBWORD, Subwords, windows
+from fastparse.neural.subwords import NO_SUBWORD, Subwords, windows
 from fastparse.templates.words import Words
 
 _ARC_SIZE, _LABEL_SIZE = 384, 128
@@ -79,7 +79,7 @@ class TransformerNetwork(nn.Module):
 
 
 class TransformerGuide(Guide):
-    """A trained network. The last attributes of a word are its subwords."""
+    """A trained network. The attributes of a word are its subwords."""
 
     def __init__(self, network: TransformerNetwork) -> None:
         super().__init__(1, 1)
@@ -91,7 +91,7 @@ class TransformerGuide(Guide):
             yield Minibatch(spans, group)
 
     def scores(self, words: Words, some: Minibatch) -> Scores:
-        scores: Scores = self.network(np.asarray(words.attributes)[some.words, -MOST_SUBWORDS:], some)
+        scores: Scores = self.network(np.asarray(words.attributes)[some.words], some)
         return scores
 
     def arrays(self) -> dict[str, NDArray[Any]]:
@@ -115,7 +115,7 @@ def restored(architecture: Architecture, outputs: Outputs, stored: dict[str, Any
 
 def subword_counts(attributes: NDArray[np.uint32], spans: NDArray[np.int32]) -> NDArray[np.int64]:
     """For each sentence, with one for the mark at its end."""
-    before = np.append(0, np.count_nonzero(attributes[:, -MOST_SUBWORDS:] != NO_SUBWORD, axis=1).cumsum())
+    before = np.append(0, np.count_nonzero(attributes != NO_SUBWORD, axis=1).cumsum())
     return np.asarray(before[spans[:, 1]] - before[spans[:, 0]] + 1)
 
 

@@ -13,12 +13,13 @@ _FOLDER = Path(__file__).parent.parent / "models"
 
 def model_path(given: FilePath | None) -> FilePath:
     """A file of that name wins over a bundled model."""
-    if given is not None and os.path.exists(given) and not os.path.isdir(given):
+    if given is None:
+        return _FOLDER / f"{DEFAULT}.model"
+    if os.path.exists(given) and not os.path.isdir(given):
         return given
-    name = DEFAULT if given is None else os.fsdecode(given).strip().lower().replace("_", "-")
+    name = os.fsdecode(given).strip().lower().replace("_", "-")
     if name in NAMES:
         return _FOLDER / f"{name}.model"
-    assert given is not None
     if name.startswith("en") and name.replace("-", "").isalpha() and not os.path.exists(given):
         raise FastparseError(f"{given}: neither a file nor a bundled model; {suggestion(name, NAMES)}")
     return given

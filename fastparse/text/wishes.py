@@ -15,7 +15,7 @@ from fastparse.resources.lexicon import Lexicon
 from fastparse.resources.matching import listed_rows
 
 Tags = tuple[str, str, str]
-_COLUMNS = Column.UPOS, Column.XPOS, Column.FEATS
+TAG_COLUMNS = Column.UPOS, Column.XPOS, Column.FEATS
 _OPEN: Tags = "", "", ""
 # What a label loses for each difference from a wish. They are far above any score, and float32 still
 # tells scores apart beside them.
@@ -49,7 +49,7 @@ class TagSet:
         return {
             column
             for fields in self.labels
-            for column, each in zip(_COLUMNS, fields, strict=True)
+            for column, each in zip(TAG_COLUMNS, fields, strict=True)
             if each != "_"
         }
 
@@ -104,7 +104,7 @@ class Wishes:
 
 def _given_tags(words: Batch, given: NDArray[np.bool_], some: NDArray[np.intp]) -> list[tuple[int, Tags]]:
     selected, columns = words.select(some), []
-    for column, is_given in zip(_COLUMNS, given[:, some].tolist(), strict=True):
+    for column, is_given in zip(TAG_COLUMNS, given[:, some].tolist(), strict=True):
         columns.append(
             [each if keep else "" for each, keep in zip(selected.column(column), is_given, strict=True)]
         )
