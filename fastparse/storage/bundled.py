@@ -1,10 +1,11 @@
 """The models that come with the package, by their names."""
 
+import errno
 import os
 from pathlib import Path
 
 from fastparse.corpus.files import FilePath
-from fastparse.errors import FastparseError, suggestion
+from fastparse.errors import suggestion
 
 NAMES = "en-fast", "en-accurate"
 DEFAULT = NAMES[0]
@@ -21,5 +22,6 @@ def model_path(given: FilePath | None) -> FilePath:
     if name in NAMES:
         return _FOLDER / f"{name}.model"
     if name.startswith("en") and name.replace("-", "").isalpha() and not os.path.exists(given):
-        raise FastparseError(f"{given}: neither a file nor a bundled model; {suggestion(name, NAMES)}")
+        cause = f"neither a file nor a bundled model; {suggestion(name, NAMES)}"
+        raise FileNotFoundError(errno.ENOENT, cause, os.fspath(given))
     return given

@@ -36,6 +36,11 @@ def test_the_default_and_the_spelling_of_names():
     assert "did you mean 'en-accurate'" in run("parse", "-m", "en-acurate", stdin="").stderr
 
 
+def test_a_missing_file_raises_what_the_first_release_raised():
+    with pytest.raises(FileNotFoundError):
+        fastparse.load("english")
+
+
 def test_a_file_wins_over_a_name_and_a_folder_does_not(model, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(model, "en-fast")
