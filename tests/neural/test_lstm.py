@@ -104,7 +104,7 @@ def test_partial_trees_teach(write):
 
 def test_going_on_keeps_what_was_learned(biaffine, write, tmp_path):
     new = write(conllu([2, 0], ["brand-new", "root"]))
-    parser = fastparse.train(new, init=biaffine, epochs=1, hyperparameters={"rate": 1e-4})
+    parser = fastparse.train(new, init=biaffine)
     parser.parse_file(SAMPLE, tmp_path / "parsed")
     assert "brand-new" in parser._pipeline.parser.labels.names
     assert fastparse.evaluate(SAMPLE, tmp_path / "parsed")["LAS"] > 90

@@ -41,6 +41,7 @@ if TYPE_CHECKING:
 # The rate falls until the last epoch, so it never stops early.
 _USUAL = LSTMConfig(epochs=30, patience=10_000, rate=0.007, dropout=0.3, embedding=128, hidden="192,192")
 _FIRST_SPREAD = 0.03  # of the embeddings. A rare one keeps much of its start, which is mere noise
+_RATE_TO_GO_ON = 0.1  # as a part of the first rate, at which a few corrections would undo much else
 
 
 class BiLSTMConfig(ArcConfig):
@@ -220,7 +221,8 @@ class BiLSTMParser(DependencyParser):
         with seeded(None, config.seed):
             network = bilstm_network(self._layout, table).to(trainer.options.device)
         program = self.model.tasks["network"].program
-        learner = BiLSTMLearner(network, program, self._layout, table, network_design(config))
+        design = network_design(config)._replace(rate=config.rate * (_RATE_TO_GO_ON if old else 1))
+        learner = BiLSTMLearner(network, program, self._layout, table, design)
         learner.start_from(weights)
         trainer.train_network(learner)
 
