@@ -21,7 +21,8 @@ _PRETRAINED = "encoder.pretrained."
 class FineTuner(ParserLearner):
     def __init__(self, network: ParserNetwork, rate: float, dropout: float) -> None:
         # A treebank has few of the subwords, and they should stay comparable with the rest.
-        network.encoder.pretrained.get_input_embeddings().requires_grad_(False)
+        self._embeddings = network.encoder.pretrained.get_input_embeddings().requires_grad_(False).weight
+        self._embeddings.copy_(self._embeddings.half())
         trained = {name: each for name, each in network.named_parameters() if each.requires_grad}
         of_encoder = [each for name, each in trained.items() if name.startswith(_PRETRAINED)]
         of_heads = [each for name, each in trained.items() if not name.startswith(_PRETRAINED)]
@@ -40,9 +41,10 @@ class FineTuner(ParserLearner):
 
     def frozen(self) -> TransformerGuide:
         """Return the weights rounded as the model file has them, so that saving changes no parse."""
-        shared = {id(self.network.encoder.subwords): self.network.encoder.subwords}
+        # The embeddings never change, and may be three quarters of all weights, so the copy shares them.
+        shared = {id(each): each for each in (self.network.encoder.subwords, self._embeddings)}
         network = copy.deepcopy(self.network, shared).requires_grad_(False).eval()
-        for weights in network.parameters():
+        for weights in map(network.get_parameter, self._trained):
             weights.copy_(weights.half())
             check_finite(weights.numpy(force=True), self._rate)
         return TransformerGuide(network)
