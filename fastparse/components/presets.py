@@ -134,7 +134,7 @@ PRESETS = {
         BiLSTMConfig(scorer="pair-mlp").changed(learner="hinge", epochs=25, dropout=0.25, hidden="128,128"),
     ),
     "dozat2017": Preset(
-        "the same with biaffine scores: the best for tagged words; PyTorch trains it",
+        "the same with biaffine scores and more units; PyTorch trains it",
         BiLSTMConfig(decoder="mst"),
     ),
     "transformer": Preset(
