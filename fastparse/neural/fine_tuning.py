@@ -22,7 +22,7 @@ class FineTuner(ParserLearner):
     def __init__(self, network: ParserNetwork, rate: float, dropout: float) -> None:
         # A treebank has few of the subwords, and they should stay comparable with the rest.
         self._embeddings = network.encoder.pretrained.get_input_embeddings().requires_grad_(False).weight
-        self._embeddings.copy_(self._embeddings.half())
+        self._embeddings.copy_(self._embeddings.half())  # once, as `frozen` rounds only what is trained
         trained = {name: each for name, each in network.named_parameters() if each.requires_grad}
         of_encoder = [each for name, each in trained.items() if name.startswith(_PRETRAINED)]
         of_heads = [each for name, each in trained.items() if not name.startswith(_PRETRAINED)]
