@@ -14,7 +14,7 @@ PAGES = [ROOT / "README.md", ROOT / "docs" / "benchmarks.md", ROOT / "docs" / "e
 TABLE = re.compile(r"^<!-- table: (\S+) -->\n(?:\n(?:\|.*\n)+)?", re.MULTILINE)
 _KINDS = {
     "en-fast": {"family": "transition", "scores": "linear"},
-    "en-accurate": {"family": "transition", "scores": "linear"},
+    "en-accurate": {"family": "graph", "scores": "BiLSTM"},
     "UDPipe 1": {"family": "transition", "scores": "neural"},
 }
 

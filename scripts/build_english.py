@@ -21,7 +21,6 @@ STEPS = HERE / "en-tokenizer.txt", HERE / "en-splitter.txt"
 SHARED = {
     "splitter.dropout": 0.4,
     "splitter.epochs": 10,
-    "teacher.epochs": 3,
     "teacher.silver_words": 4_500_000,
 }
 STUDENTS: dict[str, dict[str, Any]] = {
@@ -29,7 +28,7 @@ STUDENTS: dict[str, dict[str, Any]] = {
         "preset": "bilstm",
         "templates": STEPS,
         "hyperparameters": SHARED
-        | {"hidden": "160,160,160", "silver_passes": 7, "dropout": 0.1, "least_count": 5},
+        | {"hidden": "160,160,160", "silver_passes": 4.5, "dropout": 0.1, "least_count": 5},
     },
     "en-fast": {
         "preset": "fast",

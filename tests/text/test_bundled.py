@@ -55,7 +55,7 @@ def test_a_file_wins_over_a_name_and_a_folder_does_not(model, tmp_path, monkeypa
     shutil.copy(model, "en-fast")
     (tmp_path / "en-accurate").mkdir()
     kinds = [len(fastparse.load(name)._pipeline.components) for name in ("en-fast", "en-accurate", None)]
-    assert kinds == [1, 6, 6]
+    assert kinds == [1, 5, 6]
 
 
 def test_info_shows_templates_and_no_tables_of_words():
@@ -69,7 +69,7 @@ def test_they_have_a_card():
     assert all(words in card for words in (*NAMES, "CC BY-SA 4.0", "model-labelled"))
 
 
-@pytest.mark.parametrize(("name", "least"), [("en-fast", 86.3), ("en-accurate", 88.2)])
+@pytest.mark.parametrize(("name", "least"), [("en-fast", 86.3), ("en-accurate", 89.5)])
 def test_their_accuracy_on_untagged_words(name, least, treebanks, tmp_path):
     gold = treebanks / "en_ewt" / "en_ewt-ud-dev.conllu"
     fastparse.load(name).parse_file(gold, tmp_path / "parsed", retag=True)

@@ -53,6 +53,8 @@ def test_a_finished_sentence_is_left_alone(write):
 @pytest.mark.parametrize("model", ["en-fast", "en-accurate", ROOT / "tests" / "released" / "text.model"])
 @pytest.mark.slow
 def test_init_learns_tokens_tags_and_lemmas(write, model):
+    if model == "en-accurate":
+        pytest.importorskip("torch")
     corrected = conllu([2, 0, 2], forms=["zig/zag", "wugs", "!"], upos=["ADJ", "CREATURE", "PUNCT"])
     corrected = corrected.replace("wugs\twugs", "wugs\twuggle").replace("\t_\n3", "\tSpaceAfter=No\n3")
 

@@ -253,6 +253,7 @@ def test_a_word_list_finds_a_form_whose_plain_spelling_is_another(name, form, tm
         ("en-fast", "raw-text.jsonl", 32),
         ("en-accurate", "raw-text.jsonl", 32),
         ("en-fast", "english-cases.jsonl", 22),
+        ("en-accurate", "english-cases.jsonl", 25),
     ],
 )
 def test_samples_of_the_kinds_of_text_that_users_bring(name, file, least):
