@@ -41,6 +41,7 @@ class ParserLearner(Guide):
         self.network, self._optimizers = network.train(), optimizers
         self._rates = [(group, group["lr"]) for each in optimizers for group in each.param_groups]
         self._trained = {name: each for name, each in network.named_parameters() if each.requires_grad}
+        self._speedups: list[tuple[torch.Tensor, torch.Tensor]] = []  # weights, and a factor for each
 
     def groups(self, words: Words, n_words: int) -> list[NDArray[np.int64]]:
         """Return the sentences of each minibatch of an epoch. All epochs together have `n_words`."""
@@ -49,11 +50,21 @@ class ParserLearner(Guide):
     def scores(self, words: Words, some: Minibatch) -> Scores:
         raise NotImplementedError
 
-    def start_from(self, weights: Mapping[str, NDArray[Any]]) -> None:
-        """Take over the weights of a trained network. New labels and tags come last."""
+    def start_from(self, weights: Mapping[str, NDArray[Any]], share_of_rate: float = 1) -> None:
+        """Take over the weights of a trained network, which then learn at a share of the rate.
+
+        The weights of new labels and tags come last. They have nothing to forget, so they keep the full rate.
+        """
+        self._rates = [(group, share_of_rate * rate) for group, rate in self._rates]
         for name, own in self.network.named_parameters():
-            if name in weights:
-                own.data[*map(slice, weights[name].shape)] = self.network.tensor(weights[name])
+            if name not in weights:
+                continue
+            old = tuple(map(slice, weights[name].shape))
+            own.data[old] = self.network.tensor(weights[name])
+            if own.shape != weights[name].shape:
+                factors = torch.full_like(own.data, 1 / share_of_rate)
+                factors[old] = 1
+                self._speedups.append((own.data, factors))
 
     def readings(self, words: Words, tag_masks: TagMasks | None = None) -> Iterator[TorchReading]:
         some = Minibatch(np.asarray(words.spans), np.arange(len(words.spans)))
@@ -67,10 +78,17 @@ class ParserLearner(Guide):
         share = min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
         for group, rate in self._rates:
             group["lr"] = share * rate
+        self._update()
+        self.steps_done += 1
+
+    def _update(self) -> None:
+        """An optimiser has one rate for a whole matrix, so the steps of its new parts are stretched after."""
+        earlier = [weights.clone() for weights, _ in self._speedups]
         for optimizer in self._optimizers:
             optimizer.step()
             optimizer.zero_grad()
-        self.steps_done += 1
+        for (weights, factors), before in zip(self._speedups, earlier, strict=True):
+            weights += (factors - 1) * (weights - before)
 
     def snapshot(self) -> dict[str, NDArray[Any]]:
         """Return all that `resume` needs."""

@@ -221,9 +221,9 @@ class BiLSTMParser(DependencyParser):
         with seeded(None, config.seed):
             network = bilstm_network(self._layout, table).to(trainer.options.device)
         program = self.model.tasks["network"].program
-        design = network_design(config)._replace(rate=config.rate * (_RATE_TO_GO_ON if old else 1))
-        learner = BiLSTMLearner(network, program, self._layout, table, design)
-        learner.start_from(weights)
+        learner = BiLSTMLearner(network, program, self._layout, table, network_design(config))
+        if old:
+            learner.start_from(weights, _RATE_TO_GO_ON)
         trainer.train_network(learner)
 
     def calibrate(self, trainer: Trainer[Any], plan: Plan) -> None:
