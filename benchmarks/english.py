@@ -46,7 +46,7 @@ def teacher(lab: Lab) -> list[Row]:
         raise NotMeasurableError(f"run scripts/build_english.py in the folder {lab.file('english')} first")
     scores = _scores(lab, _command(found[0]))
     del scores["Lemmas"]  # a teacher gives none
-    return [{"name": "en-fast's teacher"} | scores]
+    return [{"name": "en-accurate's teacher"} | scores]
 
 
 def genres(lab: Lab) -> list[Row]:

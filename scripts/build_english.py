@@ -27,8 +27,9 @@ STUDENTS: dict[str, dict[str, Any]] = {
     "en-accurate": {
         "preset": "bilstm",
         "templates": STEPS,
+        "decoder": "eisner",  # as accurate as mst here, and no punctuation crosses an arc
         "hyperparameters": SHARED
-        | {"hidden": "160,160,160", "silver_passes": 4.5, "dropout": 0.1, "least_count": 5},
+        | {"hidden": "144,144,144", "silver_passes": 7, "dropout": 0.1, "least_count": 5},
     },
     "en-fast": {
         "preset": "fast",
