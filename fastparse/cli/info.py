@@ -1,5 +1,7 @@
 """Defines `fastparse info`."""
 
+from typing import Any
+
 import click
 
 from fastparse.cli import options
@@ -8,20 +10,36 @@ from fastparse.cli import options
 @click.command()
 @click.argument("path", metavar="[MODEL]", type=options.PATH, required=False, shell_complete=options.models)
 def info(path: str | None) -> None:
-    """Show a model's components: settings, training data, dev scores and templates. [default: en-fast]"""
+    """Show a model's components: settings, training data, dev scores and templates. [default: en-fast]
+
+    A model from `get` shows its licence and its test scores first.
+    """
+    from fastparse.recipes.train import CREDIT
     from fastparse.storage.model_file import read_model
 
-    pipeline, lines = read_model(path), []
+    pipeline = read_model(path)
+    # The parser keeps these, but they are about all the components together.
+    of_all = {
+        title: group
+        for title, group in pipeline.parser.metadata.items()
+        if title == CREDIT or title.endswith("from raw text")
+    }
+    lines = _section("model", of_all) if of_all else []
     for component in pipeline.components:
         for number, part in enumerate(component.with_members()):
-            lines += [f"member {number}, {part.kind}:" if number else f"{part.kind}:"]
-            for title, group in part.description().items():
-                lines += [f"  {title}:"] if group else []
-                for name, value in group.items():
-                    shown = float(f"{value:.4g}") if isinstance(value, float) else value
-                    lines += [f"    {name:<25} {shown}"]
-            lines += [""]
+            own = {title: group for title, group in part.description().items() if title not in of_all}
+            lines += _section(f"member {number}, {part.kind}" if number else part.kind, own)
     sources = (component.model.templates.source for component in pipeline.with_members() if component.family)
     for text in dict.fromkeys(filter(None, sources)):
         lines += [*text.expandtabs().rstrip().split("\n"), ""]
     options.echo("\n".join(lines[:-1]))
+
+
+def _section(heading: str, groups: dict[str, dict[str, Any]]) -> list[str]:
+    lines = [f"{heading}:"]
+    for title, group in groups.items():
+        lines += [f"  {title}:"] if group else []
+        for name, value in group.items():
+            shown = float(f"{value:.4g}") if isinstance(value, float) else value
+            lines += [f"    {name:<25} {shown}"]
+    return [*lines, ""]

@@ -94,6 +94,7 @@ def test_from_a_name_to_a_parse(server, home, tmp_path):
         assert "CC BY-SA 4.0\n" in shown
         assert "https://github.com/UniversalDependencies/UD_Wolof-WTB\n" in shown
         assert "test, from raw text" in shown
+    assert shown.index("CC BY-SA") < shown.index("test, from raw text") < shown.index("tokenizer:")
     assert "--text -m wo FILE" in result.stdout
     run("train", SAMPLE, "--dev", SAMPLE, "--text", "--preset", "beam", "-o", tmp_path / "own")
     text = " ".join(sentence.text for sentence in fastparse.read(SAMPLE))
