@@ -32,7 +32,7 @@ def blocks(page, language):
 
 def shell(page):
     """Run a page's commands, with this installation in place of a new one."""
-    return run_script("".join(blocks(page, "sh")).replace("pip install . && ", ""))
+    return run_script("".join(blocks(page, "sh")).replace("pip install -e . && ", ""))
 
 
 def run_script(script):
