@@ -196,7 +196,7 @@ def _trained(
     if 0 < n_words < catalogue.FEW_WORDS:
         log.warning("%s has only %d words to train on, so its model will be poor", entry.repo, n_words)
     if n_words > _MANY_WORDS:
-        log.info("%s has %s words to train on, which takes many minutes", entry.repo, f"{n_words:,}")
+        log.info("%s has %s words to train on, which takes some minutes", entry.repo, f"{n_words:,}")
     shares = shares_of(entry, added)
     if "adapt" in flags:
         flags = flags | {"test": shares.test, "checkpoint": home.work_on(entry)}

@@ -80,7 +80,8 @@ def _as_step(rows: list[Row]) -> Step:
     if not any(row.cells[-1] for row in others):
         return Step([header, *(row._replace(cells=row.cells[:-1]) for row in others)], numbers=[0])
     wrong = [row.cells[0] or "last" for row in others if isinstance(row.cells[-1], Wrong)]
-    note = f"Wrong {'arcs' if header.cells[1] == 'Arc' else 'steps'}: {', '.join(wrong)}." if wrong else ""
+    kind = "arcs" if header.cells[1] == "Arc" else "steps"
+    note = f"Wrong {kind}, by number: {', '.join(wrong)}." if wrong else ""
     rows = [header._replace(cells=[*header.cells, "Against gold"]), *others]
     # At the far end of a wide table, a remark would be out of sight.
     rows = [row._replace(cells=[*row.cells[:2], row.cells[-1], *row.cells[2:-1]]) for row in rows]

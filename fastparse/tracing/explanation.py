@@ -48,7 +48,7 @@ class Explainer:
         rival = max(rivals, key=lambda each: (names[each] == right, totals[each]))
         leads, is_wrong = weights[:, chosen] - weights[:, rival], names[rival] == right
         features = [(weight, task, t, atoms) for t, weight in enumerate(leads) if weight > 0 or not is_wrong]
-        against = f"the right {right}" if is_wrong else names[rival]
+        against = f"the correct {right}" if is_wrong else names[rival]
         return [
             f"{names[chosen]} against {against}: {totals[chosen] - totals[rival]:+.2f}",
             *self._lines(features),

@@ -72,7 +72,7 @@ class Examples:
         is_neglected = shares < _MIN_LABELLED * np.mean(~is_blank)
         if is_neglected.any():
             neglected = " ".join(names[is_neglected])
-            log.info("'%s' labels what has hardly any labels: %s", _UNSPECIFIED, neglected)
+            log.info("hardly any words tagged %s have a label, so they get '%s'", neglected, _UNSPECIFIED)
             roots = self.label_set.below_root
             neutral = LabelSet([_UNSPECIFIED, *roots], [_UNSPECIFIED], roots)
             self.label_set = self.label_set.extended(neutral, multi_root)

@@ -92,15 +92,15 @@ def test_a_right_parse_has_no_remarks(parser, otter):
 def test_a_wrong_label_and_the_features_that_favoured_it(parser, otter):
     shown = str(fastparse.trace(with_arc(otter, 6, 4, "obl"), parser, explain=True))
     (number,) = re.findall(r"(?m)^ *(\d+) .*✗ should be obl .*obj\(cracked → shell\)$", shown)
-    assert f"Wrong steps: {number}." in shown
-    weights = re.findall(r"(?m)^ +([+-][\d.]+) ", shown.partition("obj against the right obl: +")[2])[:4]
+    assert f"Wrong steps, by number: {number}." in shown
+    weights = re.findall(r"(?m)^ +([+-][\d.]+) ", shown.partition("obj against the correct obl: +")[2])[:4]
     assert [weight[0] for weight in weights] == ["+"] * 4
 
 
 def test_a_wrong_transition_is_marked_where_it_loses_the_arc(parser, otter):
     shown = str(fastparse.trace(with_arc(otter, 1, 2, "det"), parser, explain=True))
     assert re.search(
-        r"Wrong steps: 3\.(?s:.*)\n 3  SHIFT +✗ should be LEFT-ARC .*\n +SHIFT against the right", shown
+        r"by number: 3\.(?s:.*)\n 3  SHIFT +✗ should be LEFT-ARC .*\n +SHIFT against the correct", shown
     )
     assert re.search(r"lost earlier .* det\(otter → The\)", shown)
 
@@ -108,7 +108,7 @@ def test_a_wrong_transition_is_marked_where_it_loses_the_arc(parser, otter):
 def test_a_graph_parser_shows_the_right_arc_too(otter, write, tmp_path):
     fastparse.train(SAMPLE, preset="crf").save(model := tmp_path / "m")
     shown = run("trace", write(str(with_arc(otter, 1, 2, "det"))), "-m", model, "--explain").stdout
-    assert "Wrong arcs: 1." in shown
+    assert "Wrong arcs, by number: 1." in shown
     assert "✗ should be det(old → The)" in shown
     found, right = (
         float(re.search(f"{name}: (.*)", shown)[1]) for name in ("score", "score of the right arc")
