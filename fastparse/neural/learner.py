@@ -53,7 +53,8 @@ class ParserLearner(Guide):
     def start_from(self, weights: Mapping[str, NDArray[Any]], share_of_rate: float = 1) -> None:
         """Take over the weights of a trained network, which then learn at a share of the rate.
 
-        The weights of new labels and tags come last. They have nothing to forget, so they keep the full rate.
+        New labels and tags come last. A new tag keeps the full rate, or it would not catch up with the old
+        ones. A new label has far more weights, and at that rate it would take the words of other labels.
         """
         self._rates = [(group, share_of_rate * rate) for group, rate in self._rates]
         for name, own in self.network.named_parameters():
@@ -61,7 +62,7 @@ class ParserLearner(Guide):
                 continue
             old = tuple(map(slice, weights[name].shape))
             own.data[old] = self.network.tensor(weights[name])
-            if own.shape != weights[name].shape:
+            if name.startswith("tags.") and own.shape != weights[name].shape:
                 factors = torch.full_like(own.data, 1 / share_of_rate)
                 factors[old] = 1
                 self._speedups.append((own.data, factors))
