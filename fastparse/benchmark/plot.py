@@ -1,5 +1,6 @@
 """Plots accuracy against speed."""
 
+import itertools
 import math
 from collections.abc import Mapping, Sequence
 from typing import IO, Any
@@ -83,12 +84,13 @@ def _name_points(axes: Any, rows: Sequence[Row]) -> None:
     for own, row in enumerate(rows):
         name = axes.annotate(row["name"], _point(row), (0, 0), textcoords="offset points", parse_math=False)
         name.set(va="center", size=9, color=_COLOURS[row["scores"]], in_layout=False)
-        for place in _PLACES:
+        # Where marks crowd, any free place is better than one on top of another name.
+        for must_be_nearest, place in itertools.product((True, False), _PLACES):
             name.set(position=place, ha="left" if place[0] > 0 else "right")
             box = name.get_window_extent()
             start = box.x0 if place[0] > 0 else box.x1, (box.y0 + box.y1) / 2
             is_nearest = ((marks - start) ** 2).sum(axis=1).argmin() == own
             covers = box.padded(2).count_overlaps(taken) or box.padded(5).count_contains(marks)
-            if is_nearest and not covers and box.x1 < axes.bbox.x1:
+            if (is_nearest or not must_be_nearest) and not covers and box.x1 < axes.bbox.x1:
                 break
         taken.append(box)
