@@ -14,7 +14,7 @@ def info(path: str | None) -> None:
 
     A model from `get` shows its licence and its test scores first.
     """
-    from fastparse.recipes.train import CREDIT
+    from fastparse.components.component import CREDIT
     from fastparse.storage.model_file import read_model
 
     pipeline = read_model(path)

@@ -23,6 +23,8 @@ from fastparse.training.data import Splits, TrainingData, as_treebank
 from fastparse.training.loop import Task, Trainer
 from fastparse.trees.treebank import Treebank
 
+CREDIT = "treebank"  # the group of a parser's metadata that has its licence
+
 
 class Layer(enum.Enum):
     """A layer is something that a batch can hold beside its columns."""

@@ -11,12 +11,13 @@ from typing import Any
 import filelock
 
 from fastparse.analysis.evaluation import scores_from_raw_text
+from fastparse.components.component import CREDIT
 from fastparse.components.registry import load_templates
 from fastparse.errors import FastparseError
 from fastparse.files.streams import FilePath, as_paths, replace_atomically
 from fastparse.languages import catalogue, home
 from fastparse.languages.catalogue import Entry
-from fastparse.recipes.train import CREDIT, check_arguments, train
+from fastparse.recipes.train import check_arguments, train
 from fastparse.runner.parser import Parser, load
 from fastparse.sentence import Sentence
 from fastparse.storage.model_file import write_model

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from fastparse.components.component import CREDIT
 from fastparse.components.pipeline import Pipeline, check_plans
 from fastparse.decoders.phrase.tagged import read_phrases
 from fastparse.errors import FastparseError
@@ -23,8 +24,6 @@ from fastparse.training.data import Splits, TrainingData, TrainingOptions
 from fastparse.training.silver import Mixture, Silver
 from fastparse.training.typos import warn_of_typos
 from fastparse.trees.treebank import Treebank
-
-CREDIT = "treebank"  # the group of a parser's metadata that has its licence
 
 
 def train(
