@@ -90,11 +90,12 @@ def test_from_a_name_to_a_parse(server, home, tmp_path):
     assert server.asked == []
     result = run("get", "wo")
     assert server.asked == WOLOF
-    for shown in (result.stdout, run("info", "Wolof").stdout):
+    info = run("info", "Wolof").stdout
+    for shown in (result.stdout, info):
         assert "CC BY-SA 4.0\n" in shown
         assert "https://github.com/UniversalDependencies/UD_Wolof-WTB\n" in shown
         assert "test, from raw text" in shown
-    assert shown.index("CC BY-SA") < shown.index("test, from raw text") < shown.index("tokenizer:")
+    assert info.index("CC BY-SA") < info.index("test, from raw text") < info.index("tokenizer:")
     assert "--text -m wo FILE" in result.stdout
     run("train", SAMPLE, "--dev", SAMPLE, "--text", "--preset", "beam", "-o", tmp_path / "own")
     text = " ".join(sentence.text for sentence in fastparse.read(SAMPLE))

@@ -100,7 +100,9 @@ def test_a_wrong_label_and_the_features_that_favoured_it(parser, otter):
 def test_a_wrong_transition_is_marked_where_it_loses_the_arc(parser, otter):
     shown = str(fastparse.trace(with_arc(otter, 1, 2, "det"), parser, explain=True))
     assert re.search(
-        r"by number: 3\.(?s:.*)\n 3  SHIFT +✗ should be LEFT-ARC .*\n +SHIFT against the correct", shown
+        r"Wrong steps, by number: 3\.(?s:.*)\n 3  SHIFT +✗ should be LEFT-ARC .*\n"
+        r" +SHIFT against the correct",
+        shown,
     )
     assert re.search(r"lost earlier .* det\(otter → The\)", shown)
 
