@@ -3,7 +3,8 @@
 import fastparse
 from benchmarks.lab import SIX, Lab, Trained, scores_from_text
 from benchmarks.results import Row
-from fastparse.recipes.adapt import ADAPTATION, ALONE, STUDENT, TEACHER
+from fastparse.components.component import ADAPTATION
+from fastparse.recipes.adapt import ALONE, STUDENT, TEACHER
 from fastparse.storage.model_file import read_model
 
 # Each with the split to train on, as two have no training set here.

@@ -67,10 +67,9 @@ def get(
 
 def _install(name: str, flags: dict[str, Any]) -> None:
     """Install a model, and print its credits, its scores and how to use it."""
-    from fastparse.components.component import CREDIT
+    from fastparse.components.component import ADAPTATION, CREDIT
     from fastparse.languages.bundled import NAMES_OF_THE_DEFAULT
     from fastparse.languages.home import model_of
-    from fastparse.recipes.adapt import ADAPTATION
     from fastparse.recipes.get import get, known, title_of_scores
 
     metadata, entry = get(name, **flags)._pipeline.parser.metadata, known(name)

@@ -14,16 +14,11 @@ def info(path: str | None) -> None:
 
     A model from `get` shows its licence and its test scores first.
     """
-    from fastparse.components.component import CREDIT
+    from fastparse.components.component import OF_THE_PIPELINE
     from fastparse.storage.model_file import read_model
 
     pipeline = read_model(path)
-    # The parser keeps these, but they are about all the components together.
-    of_all = {
-        title: group
-        for title, group in pipeline.parser.metadata.items()
-        if title == CREDIT or title.endswith("from raw text")
-    }
+    of_all = {title: group for title, group in pipeline.parser.metadata.items() if title in OF_THE_PIPELINE}
     lines = _section("model", of_all) if of_all else []
     for component in pipeline.components:
         for number, part in enumerate(component.with_members()):

@@ -23,7 +23,11 @@ from fastparse.training.data import Splits, TrainingData, as_treebank
 from fastparse.training.loop import Task, Trainer
 from fastparse.trees.treebank import Treebank
 
-CREDIT = "treebank"  # the group of a parser's metadata that has its licence
+# These groups of a parser's metadata are about its whole pipeline: the licence, and scores from raw text.
+CREDIT = "treebank"
+TEST_SCORES, HELD_BACK_SCORES = "test, from raw text", "a tenth held back, from raw text"
+ADAPTATION = "adaptation, LAS from raw text"
+OF_THE_PIPELINE = CREDIT, TEST_SCORES, HELD_BACK_SCORES, ADAPTATION
 
 
 class Layer(enum.Enum):

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from fastparse.analysis.evaluation import scores_from_raw_text
-from fastparse.components.component import Plan, reannotated
+from fastparse.components.component import ADAPTATION, Plan, reannotated
 from fastparse.components.dependencies.bilstm_parser import BiLSTMParser
 from fastparse.components.pipeline import Pipeline, check_plans
 from fastparse.drawing.text import columns
@@ -39,7 +39,6 @@ from fastparse.training.silver import Mixture, Silver
 from fastparse.training.tree_examples import usable_spans
 from fastparse.trees.treebank import Treebank
 
-ADAPTATION = "adaptation, LAS from raw text"  # the group of a parser's metadata that has the three scores
 ALONE, TEACHER, STUDENT = "the treebank alone", "the teacher", "the student"
 _STUDENT, _USUAL = "bilstm", "beam"
 _FOR_A_BILSTM = Mixture(silver_passes=6, gold_share=0.07)

@@ -11,7 +11,7 @@ from typing import Any
 import filelock
 
 from fastparse.analysis.evaluation import scores_from_raw_text
-from fastparse.components.component import CREDIT
+from fastparse.components.component import CREDIT, HELD_BACK_SCORES, TEST_SCORES
 from fastparse.components.registry import load_templates
 from fastparse.errors import FastparseError
 from fastparse.files.streams import FilePath, as_paths, replace_atomically
@@ -96,7 +96,7 @@ def get(
 
 def title_of_scores(entry: Entry) -> str:
     """Return the name under which a model's metadata has its scores."""
-    return "a tenth held back, from raw text" if entry.is_pooled else "test, from raw text"
+    return HELD_BACK_SCORES if entry.is_pooled else TEST_SCORES
 
 
 def known(name: str) -> Entry:

@@ -8,7 +8,7 @@ from tiny_encoder import make_encoder
 
 import fastparse
 from fastparse import FastparseError
-from fastparse.components.component import Plan
+from fastparse.components.component import ADAPTATION, Plan
 from fastparse.components.presets import PRESETS
 from fastparse.recipes import adapt, teacher
 from fastparse.recipes.teacher import Teacher
@@ -52,7 +52,7 @@ def test_the_command_reports_three_scores_and_cleans_up(encoder, texts, monkeypa
     *_, alone, of_teacher, student = (
         line for line in said.splitlines() if line.startswith("the ") and "  " in line
     )
-    scores = fastparse.load(texts / "m")._pipeline.parser.metadata[adapt.ADAPTATION]
+    scores = fastparse.load(texts / "m")._pipeline.parser.metadata[ADAPTATION]
     assert [line.split()[-1] for line in (alone, of_teacher, student)] == [
         f"{las:.2f}" for las in scores.values()
     ]
