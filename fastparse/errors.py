@@ -47,7 +47,7 @@ def require(module: str, need: str, extra: str) -> None:
     `need` opens the message, as in "tables need pyarrow".
     """
     if not importlib.util.find_spec(module):
-        raise MissingExtraError(f"{need}; in the clone of fastparse, run: pip install '.[{extra}]'")
+        raise MissingExtraError(f"{need}; in the clone of fastparse, run: pip install -e '.[{extra}]'")
 
 
 def error_at(name: str, line: int, cause: str) -> FastparseError:

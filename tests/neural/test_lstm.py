@@ -262,7 +262,7 @@ def test_without_pytorch(biaffine, tmp_path):
     training = "train", SAMPLE, "-o", tmp_path / "model", "--epochs", "1", "--preset"
     for preset in ("bilstm", "choe-charniak2016"):
         assert (
-            "PyTorch; in the clone of fastparse, run: pip install '.[torch]'"
+            "PyTorch; in the clone of fastparse, run: pip install -e '.[torch]'"
             in command(*training, preset).stderr
         )
     assert command("parse", SAMPLE, "-m", biaffine).returncode == 0

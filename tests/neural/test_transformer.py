@@ -317,4 +317,4 @@ def test_without_the_extra(trained, tmp_path):
     training = "train", SAMPLE, "-o", tmp_path / "model", "--preset", "transformer"
     for arguments in (training, ("parse", SAMPLE, "-m", trained)):
         refused = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True)
-        assert refused.stderr.endswith("pip install '.[transformer]'\n")
+        assert refused.stderr.endswith("pip install -e '.[transformer]'\n")

@@ -146,5 +146,5 @@ def test_without_the_extra_it_names_the_command_before_any_work(command, texts, 
     script = "import sys; sys.modules['transformers'] = None; from fastparse.cli.main import main; main()"
     arguments = [sys.executable, "-c", script, *command, "--adapt", texts]
     refused = subprocess.run(arguments, capture_output=True, text=True, cwd=tmp_path)
-    assert refused.stderr.endswith("pip install '.[transformer]'\n")
+    assert refused.stderr.endswith("pip install -e '.[transformer]'\n")
     assert [path.name for path in tmp_path.iterdir()] == ["texts"]
