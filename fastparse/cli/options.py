@@ -123,7 +123,7 @@ adapt = path(
     metavar="TEXT",
     multiple=True,
     help="Your own plain text or a folder of it, for a teacher to label and the model to learn from. It "
-    "takes about an hour, and the default preset is then bilstm. Repeatable.",
+    "takes an hour or more, and the default preset is then bilstm. Repeatable.",
 )
 
 

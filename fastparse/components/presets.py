@@ -52,7 +52,7 @@ PRESETS = {
         "the default: greedy transitions and a perceptron; trains in seconds",
         TransitionConfig(decoder="swap", templates="default", learner=Perceptron(epochs=10, dropout=0.15)),
     ),
-    "beam": Preset("the same with a beam of 8: more accurate, at a third of the speed", _BEAM),
+    "beam": Preset("the same with a beam of 8: more accurate, at under half the speed", _BEAM),
     "bilstm": Preset(
         "a network that tags and parses; the best with --adapt; PyTorch trains it",
         BiLSTMConfig(

@@ -52,7 +52,7 @@ def get(
         unlabelled: A file of plain text to learn word clusters from, or several.
         also: Another treebank of the language to learn from, such as "fr_parisstories", or several.
         adapt: A file or a folder of your own plain text, or several. A teacher labels it for the model to
-            learn from, which takes about an hour. The default preset is then "bilstm".
+            learn from, which takes an hour or more. The default preset is then "bilstm".
 
     Returns:
         A `Parser`.

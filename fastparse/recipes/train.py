@@ -88,7 +88,7 @@ def train(
         checkpoint: A file in which a transformer or a BiLSTM keeps its state, so that its training can
             resume. For `adapt`, it is a folder.
         adapt: A file or a folder of your own plain text, or several. A teacher labels it for the model to
-            learn from, which takes about an hour. This implies `text`, and the default preset is "bilstm".
+            learn from, which takes an hour or more. This implies `text`, and the default preset is "bilstm".
         test: The trees on which `adapt` scores its models. By default, they are `dev` or, without that, a
             tenth of `treebank`.
 
