@@ -13,6 +13,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 _numbers = itertools.count()
+# Containers often set this. It would hide the faults that users meet when a command's output is buffered.
+os.environ.pop("PYTHONUNBUFFERED", None)
 
 
 def pytest_terminal_summary(terminalreporter, config):

@@ -15,12 +15,16 @@ def main() -> None:
 
     from fastparse.cli.group import cli
     from fastparse.cli.interrupts import stop_promptly
-    from fastparse.cli.streams import replace_closed_streams, write_utf8
+    from fastparse.cli.streams import abandon_output, replace_closed_streams, write_utf8
 
     replace_closed_streams()
     write_utf8()
     stop_promptly()
     try:
         cli(prog_name="fastparse")
+    except SystemExit as end:
+        if end.code:
+            abandon_output()
+        raise
     finally:
         gc.freeze()  # the interpreter would search every object for cycles before it exits

@@ -1,5 +1,6 @@
 """Makes the standard streams alike on every system, even if the caller closed them, as with `>&-`."""
 
+import contextlib
 import errno
 import io
 import os
@@ -37,3 +38,12 @@ def write_utf8() -> None:
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
                 stream.reconfigure(encoding="utf-8", errors=stream.errors, newline="\n")
+
+
+def abandon_output() -> None:
+    """Close standard output after a failure, and drop what cannot be written, as on a full disk.
+
+    Python would try again as it exits, print a second error, and change the exit status to 120.
+    """
+    with contextlib.suppress(OSError):
+        sys.stdout.close()

@@ -172,6 +172,13 @@ def test_a_full_disk(model, write, tmp_path):
         assert piped.stderr.endswith("Error: No space left on device\n")
 
 
+@pytest.mark.parametrize("arguments", [["--help"], ["draw", SAMPLE], ["evaluate", SAMPLE, SAMPLE]])
+def test_a_full_disk_is_reported_once(arguments):
+    with open("/dev/full", "w") as full:
+        ended = subprocess.run([*COMMAND, *arguments], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (ended.returncode, ended.stderr) == (1, "Error: No space left on device\n")
+
+
 @pytest.mark.parametrize("threads", ["1", "2"])
 @pytest.mark.slow
 def test_ctrl_c_does_not_wait_for_a_kernel(write, tmp_path, threads):
